@@ -1,0 +1,100 @@
+"""define_op: add an operation of your own to the table."""
+
+import inspect
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .elementary import Number
+from .engine import REAL, Operand, Value, apply, real
+from .ops import Op
+
+
+@dataclass(frozen=True)
+class Defined:
+    """What define_op returns: call it on Values."""
+
+    op: Op
+
+    def __call__(self, *inputs: Operand) -> Value:
+        return apply(self.op, *inputs)
+
+    @property
+    def __name__(self) -> str:
+        return self.op.name
+
+
+def define_op(
+    name: str, forward: Callable[..., Number], slopes: Callable[..., Number], *, needs: str = ""
+) -> Defined:
+    """A new operation, which every picture, explanation and training run then understands.
+
+    `forward(*inputs)` gives the result. `slopes(*inputs, result)` gives the local derivative, or a
+    tuple of them for several inputs; it may leave out the last argument. `needs` describes the
+    domain, for the error message.
+
+    Write both with operators and NumPy's functions (np.exp, not math.exp). Other code works too,
+    but vectorize then runs it one number at a time, and grad cannot differentiate it twice.
+
+    >>> softplus = define_op(
+    ...     "softplus", lambda x: np.logaddexp(0, x), lambda x, y: 1 / (1 + np.exp(-x))
+    ... )
+    >>> x = Value(0.0)
+    >>> softplus(x).backward()
+    >>> x.grad
+    0.5
+    """
+    if not (isinstance(name, str) and name and callable(forward) and callable(slopes)):
+        raise TypeError(
+            "define_op takes a name and two functions, as in "
+            'define_op("cube", lambda x: x**3, lambda x, y: 3 * x**2).'
+        )
+    slope_arguments = _count_arguments(slopes)
+
+    def checked_forward(*inputs: Number) -> Number:
+        with np.errstate(all="ignore"):
+            y = forward(*inputs)
+        if not all(isinstance(x, float) for x in inputs):
+            return y
+        y = _as_float(y)
+        if not math.isfinite(y) and all(map(math.isfinite, inputs)):
+            raise ValueError  # Op.evaluate writes the message
+        return y
+
+    def checked_slopes(*inputs_and_y: Number) -> Sequence[Number]:
+        inputs = inputs_and_y[:-1]
+        with np.errstate(all="ignore"):
+            found = slopes(*(inputs if slope_arguments == len(inputs) else inputs_and_y))
+        found = tuple(found) if isinstance(found, tuple | list) else (found,)
+        if len(found) != len(inputs):
+            raise TypeError(
+                f"The slopes of {name} must be one local derivative for each of its "
+                f"{len(inputs)} inputs, but there are {len(found)}."
+            )
+        on_floats = all(isinstance(x, float) for x in inputs_and_y)
+        return tuple(_as_float(s) if on_floats or isinstance(s, REAL) else s for s in found)
+
+    return Defined(Op(name, checked_forward, checked_slopes, needs=needs, built_in=False))
+
+
+def _count_arguments(rule: Callable[..., Number]) -> int | None:
+    """How many arguments a rule must be given; None if it takes any number."""
+    if isinstance(rule, np.ufunc):
+        return rule.nin
+    parameters = inspect.signature(rule).parameters.values()
+    if any(p.kind is p.VAR_POSITIONAL for p in parameters):
+        return None
+    return sum(p.default is p.empty and p.kind is not p.VAR_KEYWORD for p in parameters)
+
+
+def _as_float(result: Number) -> float:
+    if isinstance(result, complex):
+        raise ValueError
+    if isinstance(result, Value):
+        raise TypeError(
+            "A rule of define_op returned a Value, whose gradient would be lost. "
+            "Pass that Value to the operation as another input."
+        )
+    return real(result[()] if isinstance(result, np.ndarray) else result)

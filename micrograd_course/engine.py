@@ -1,0 +1,313 @@
+"""Value: a number that remembers how it was computed, so that backward() can find gradients.
+
+>>> a, b = Value(2.0), Value(3.0)
+>>> loss = (a * b - 4) ** 2
+>>> loss.backward()
+>>> loss.data, a.grad, b.grad
+(4.0, 12.0, 8.0)
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
+from decimal import Decimal
+from numbers import Real
+from typing import Any, NoReturn, TypeAlias
+
+import numpy as np
+
+from . import ops
+from .ops import Op
+
+Operand: TypeAlias = "Value | float"  # a plain number is a constant and takes no gradient
+REAL = (float, int, Real, np.bool_, Decimal)
+
+# Code that records a graph in order to replay it sets this, to hear of any look at a number.
+on_look: ContextVar[Callable[[], None] | None] = ContextVar("on_look", default=None)
+
+
+def _unary(op: Op) -> Callable[[Value], Value]:
+    """The method that applies a one-input operation."""
+    forward, slopes = op.forward, op.slopes
+
+    def method(self: Value) -> Value:
+        x = self._data
+        try:
+            y = forward(x)
+            return record(y, op, (self,), (x,), slopes(x, y))
+        except (ArithmeticError, ValueError):
+            return apply(op, self)
+
+    return method
+
+
+def _binary(op: Op) -> Callable[[Value, Operand], Value]:
+    """The method for `value (op) other`."""
+    forward, slopes = op.forward, op.slopes
+
+    def method(self: Value, other: Operand) -> Value:
+        a = self._data
+        if isinstance(other, Value):
+            b = other._data
+        elif isinstance(other, REAL):
+            b = other = float(other)
+        else:
+            return NotImplemented  # an array takes it from here
+        try:
+            y = forward(a, b)
+            return record(y, op, (self, other), (a, b), slopes(a, b, y))
+        except (ArithmeticError, ValueError):
+            return apply(op, self, other)
+
+    return method
+
+
+def _reflected(op: Op) -> Callable[[Value, float], Value]:
+    """The method for `number (op) value`."""
+
+    def method(self: Value, other: float) -> Value:
+        if not isinstance(other, REAL):
+            return NotImplemented
+        a = float(other)
+        numbers = (a, self._data)
+        y, slopes = op.evaluate(numbers)
+        return record(y, op, (a, self), numbers, slopes)
+
+    return method
+
+
+class Value:
+    """One node of a computation graph. `Value(2.0, label="a")` makes a leaf."""
+
+    __slots__ = ("_data", "grad", "inputs", "label", "numbers", "op", "role", "slopes")
+
+    _data: float
+    grad: float  # the derivative of the loss with respect to this node, after backward()
+    label: str  # its name in pictures and explanations; _{...} and ^{...} are scripts
+    role: str  # what it is to a network, such as "parameter"; otherwise empty
+    op: Op | None  # the operation that made it; None for a leaf
+    inputs: tuple[Any, ...]  # what that operation was given, in order: Values and floats
+    numbers: tuple[float, ...]  # the inputs' numbers at that moment
+    slopes: Sequence[float]  # the local derivative with respect to each input
+
+    def __init__(self, data: float, *, label: str = "") -> None:
+        self._data = data if type(data) is float else real(data)
+        self.grad = 0.0
+        self.label = label
+        self.role = ""
+        self.op = None
+        self.inputs = self.numbers = self.slopes = ()
+
+    @property
+    def data(self) -> float:
+        """The number itself, always a Python float."""
+        if listener := on_look.get():
+            listener()
+        return self._data
+
+    @data.setter
+    def data(self, number: float) -> None:
+        if listener := on_look.get():
+            listener()
+        self._data = number if type(number) is float else real(number)
+
+    def backward(self) -> None:
+        """Add d(self)/d(leaf) to each leaf's .grad. Other nodes show this pass alone."""
+        steps = [node for node in order([self]) if node.op]
+        for node in steps:
+            node.grad = 0.0
+        self.grad += 1.0
+        for node in reversed(steps):  # so a node's gradient is complete before it is passed on
+            upstream = node.grad
+            for x, slope in zip(node.inputs, node.slopes):
+                # A slope of 0 passes 0, even if the upstream gradient is infinite.
+                if slope and type(x) is not float:
+                    x.grad += upstream * slope  # the chain rule
+
+    __add__, __radd__ = _binary(ops.ADD), _reflected(ops.ADD)
+    __sub__, __rsub__ = _binary(ops.SUBTRACT), _reflected(ops.SUBTRACT)
+    __mul__, __rmul__ = _binary(ops.MULTIPLY), _reflected(ops.MULTIPLY)
+    __truediv__, __rtruediv__ = _binary(ops.DIVIDE), _reflected(ops.DIVIDE)
+    _to_constant, _to_variable = _binary(ops.POWER), _binary(ops.VARIABLE_POWER)
+    __rpow__ = _reflected(ops.VARIABLE_POWER)
+    __neg__ = _unary(ops.NEGATE)
+    __abs__ = _unary(ops.ABS)
+    exp = _unary(ops.EXP)
+    log = _unary(ops.LOG)
+    log1p = _unary(ops.LOG1P)
+    sqrt = _unary(ops.SQRT)
+    sin = _unary(ops.SIN)
+    cos = _unary(ops.COS)
+    tanh = _unary(ops.TANH)
+    sigmoid = _unary(ops.SIGMOID)
+    relu = _unary(ops.RELU)
+    step = _unary(ops.STEP)
+    sign = _unary(ops.SIGN)
+
+    def __pow__(self, p: Operand) -> Value:
+        return self._to_variable(p) if isinstance(p, Value) else self._to_constant(p)
+
+    def __pos__(self) -> Value:
+        return self
+
+    # As in PyTorch, comparisons go by value and hashing goes by identity.
+
+    __hash__ = object.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return self.data == other
+
+    def __ne__(self, other: object) -> bool:
+        return self.data != other
+
+    def __lt__(self, other: Operand) -> bool:
+        return self.data < other
+
+    def __le__(self, other: Operand) -> bool:
+        return self.data <= other
+
+    def __gt__(self, other: Operand) -> bool:
+        return self.data > other
+
+    def __ge__(self, other: Operand) -> bool:
+        return self.data >= other
+
+    def __bool__(self) -> bool:
+        return self.data != 0.0
+
+    def __float__(self) -> NoReturn:
+        raise TypeError(
+            "Turning a Value into a float would drop its gradient. Use v.data for the bare number, "
+            "or a method such as v.exp() in place of math.exp(v)."
+        )
+
+    def __format__(self, spec: str) -> str:
+        return format(self.data, spec) if spec else repr(self)
+
+    def __repr__(self) -> str:
+        label = f", label={self.label!r}" if self.label else ""
+        return f"Value(data={self._data}, grad={self.grad}{label})"
+
+    @property
+    def _prev(self) -> tuple[Value, ...]:
+        """The inputs, as tools written for micrograd expect them."""
+        return tuple(x for x in self.inputs if isinstance(x, Value))
+
+    @property
+    def _op(self) -> str:
+        """The operation's sign, as tools written for micrograd expect it."""
+        if self.op is ops.POWER:
+            return f"**{self.numbers[1]:g}"
+        symbol = (self.op.symbol or self.op.name) if self.op else ""
+        return {"×": "*", "−": "-", "÷": "/"}.get(symbol, symbol)
+
+
+def order(roots: Iterable[Value], seen: set[Value] | None = None) -> list[Value]:
+    """The roots and all that they were computed from, each node after its inputs.
+
+    Nodes in `seen` are left out. The search keeps its own stack, so no graph is too deep.
+    """
+    seen = set() if seen is None else seen
+    ordered: list[Value] = []
+    stack: list[tuple[Value, Any]] = []  # nodes that wait for an input, and where to resume
+    pending: Any = iter(roots)
+    while True:
+        for x in pending:
+            if x not in seen and type(x) is not float:
+                seen.add(x)
+                if x.op:
+                    stack.append((x, pending))
+                    pending = iter(x.inputs)
+                    break
+                ordered.append(x)
+        else:
+            if not stack:
+                return ordered
+            node, pending = stack.pop()
+            ordered.append(node)
+
+
+def record(
+    y: float,
+    op: Op,
+    inputs: tuple[Operand, ...],
+    numbers: tuple[float, ...],
+    slopes: Sequence[float],
+) -> Value:
+    """A new node: `op` made y from `inputs`, with these local derivatives."""
+    node = _blank(Value)
+    node._data = y
+    node.grad = 0.0
+    node.label = node.role = ""
+    node.op = op
+    node.inputs = inputs
+    node.numbers = numbers
+    node.slopes = slopes
+    return node
+
+
+_blank = object.__new__
+
+
+def apply(op: Op, *inputs: Operand) -> Value:
+    """Run any operation on Values and plain numbers, and record it."""
+    inputs, numbers = _operands(inputs)
+    y, slopes = op.evaluate(numbers)
+    return record(y, op, inputs, numbers, slopes)
+
+
+def _operands(given: Iterable[Any]) -> tuple[tuple[Operand, ...], tuple[float, ...]]:
+    """The inputs as Values and floats, and their numbers."""
+    inputs = tuple(given)
+    try:
+        return inputs, tuple([x._data for x in inputs])
+    except AttributeError:
+        inputs = tuple([x if isinstance(x, Value) else real(x) for x in inputs])
+        return inputs, tuple([x if type(x) is float else x._data for x in inputs])
+
+
+def real(number: object) -> float:
+    """Any real number as a Python float."""
+    if isinstance(number, REAL):
+        return float(number)
+    advice = {
+        Value: " It is a Value already: use it as it is, or use its .data.",
+        str: " Convert text with float().",
+    }.get(type(number), " Make one Value for each number." if np.iterable(number) else "")
+    raise TypeError(f"Expected a real number but got {type(number).__name__}.{advice}")
+
+
+def dot(ws: Iterable[Operand], xs: Iterable[Operand], bias: Operand | None = None) -> Value:
+    """w₁x₁ + w₂x₂ + ... + bias, as a single node.
+
+    >>> dot([Value(1), Value(-1)], [1, 2], 0.5).data
+    -0.5
+    """
+    return dots([(ws, bias)], xs)[0]
+
+
+def dots(
+    rows: Iterable[tuple[Iterable[Operand], Operand | None]], xs: Iterable[Operand]
+) -> list[Value]:
+    """Wx + b: one weighted sum of the same xs for each (weights, bias)."""
+    xs, x = _operands(xs)
+    sums = []
+    for weights, bias in rows:
+        ws, w = _operands(weights)
+        bs, b = _operands(() if bias is None else (bias,))
+        if len(w) != len(x):
+            raise ValueError(f"dot needs a weight for each input but got {len(w)} and {len(x)}.")
+        y, slopes = ops.weighted_sum(w, x, b), ops.weighted_sum_slopes(w, x, b)
+        sums.append(record(y, ops.DOT, ws + xs + bs, w + x + b, slopes))
+    return sums
+
+
+def maximum(a: Operand, b: Operand) -> Value:
+    """The larger of a and b. On a tie each gets half of the gradient."""
+    return apply(ops.MAXIMUM, a, b)
+
+
+def minimum(a: Operand, b: Operand) -> Value:
+    """The smaller of a and b. On a tie each gets half of the gradient."""
+    return apply(ops.MINIMUM, a, b)

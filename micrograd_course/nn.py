@@ -1,0 +1,272 @@
+"""Neurons, layers and multi-layer perceptrons, made of Values.
+
+>>> model = MLP(2, [16, 16, 1], seed=0)
+>>> len(model.parameters())
+337
+>>> model([1.0, -2.0]).backward()
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+import random
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .engine import Value, dots
+from .module import Module, checked_array
+from .nested import as_list
+from .notation import counted, indexed
+
+__all__ = ["MLP", "Layer", "Module", "Neuron"]
+
+Activation: TypeAlias = str | Callable[[Value], Any] | None
+Seed: TypeAlias = int | random.Random | None
+ACTIVATIONS = ("relu", "sigmoid", "tanh", "step")  # each is a method of Value
+
+
+class Neuron(Module):
+    """h = activation(z), where z = w·x + b. `nonlin=False` leaves the activation out.
+
+    `init="scaled"` draws normal weights of variance 2/nin before a ReLU and 1/nin otherwise, so
+    that signals keep their size from layer to layer. `init="uniform"` draws them from U(-1, 1).
+    The bias starts at 0. Without a seed, the draws come from the `random` module.
+    """
+
+    def __init__(
+        self,
+        nin: int,
+        nonlin: bool = True,
+        *,
+        activation: Activation = "relu",
+        init: str = "scaled",
+        seed: Seed = None,
+    ) -> None:
+        nin = _size(nin, "The number of inputs")
+        if not isinstance(nonlin, int | np.bool_):
+            raise TypeError(f"nonlin is True or False. To choose one, use activation={nonlin!r}.")
+        self.activation = _checked(activation)
+        self.nonlin = bool(nonlin) and self.activation is not None
+        rng = _generator(seed) or random
+        if init == "scaled":
+            spread = math.sqrt((2 if self.nonlin and self.activation == "relu" else 1) / nin)
+            self.w = [Value(rng.normalvariate(0.0, spread)) for _ in range(nin)]
+        elif init == "uniform":
+            self.w = [Value(rng.uniform(-1, 1)) for _ in range(nin)]
+        else:
+            raise ValueError(f'init is "scaled" or "uniform", not {init!r}.')
+        self.b = Value(0.0)
+        self.name_parts([], None, "h")
+
+    def name_parts(self, index: list[int], layer: int | None, output: str) -> None:
+        """Label the parameters, and choose the labels of z and h, for this place in a network."""
+        for k, w in enumerate(self.w, 1):
+            w.label, w.role = indexed("w", [*index, k], layer), "parameter"
+        self.b.label, self.b.role = indexed("b", index, layer), "parameter"
+        self.z_label, self.h_label = indexed("z", index, layer), output
+
+    def __call__(self, x: Any) -> Value:
+        (z,) = dots([(self.w, self.b)], _inputs(x, len(self.w), "neuron"))
+        return self.activate(z)
+
+    def activate(self, z: Value) -> Value:
+        """The neuron's output, from its weighted sum."""
+        h = z
+        if self.nonlin and (a := self.activation):
+            h = getattr(z, a)() if isinstance(a, str) else _activated(z, a(z))
+        if h is z:
+            z.label, z.role = self.h_label, "linear neuron"
+        else:
+            z.label, z.role = self.z_label, "pre-activation"
+            h.label, h.role = self.h_label, "activation"
+        return h
+
+    @property
+    def activation_name(self) -> str:
+        """`relu`, `none`, or the name of the function."""
+        a = self.activation if self.nonlin else None
+        return a if isinstance(a, str) else getattr(a, "__name__", "custom") if a else "none"
+
+    def parameters(self) -> list[Value]:
+        return [*self.w, self.b]
+
+    def _arrays(self) -> dict[str, Any]:
+        return {"weight": np.array(self.w, dtype=object), "bias": np.array(self.b, dtype=object)}
+
+    def __repr__(self) -> str:
+        name = self.activation_name
+        kind = {"relu": "ReLU", "none": "Linear"}.get(name, name.capitalize())
+        return f"{kind}Neuron({len(self.w)})"
+
+
+class Layer(Module):
+    """`nout` neurons that read the same input. One neuron gives a bare Value, more give a list."""
+
+    def __init__(self, nin: int, nout: int, *, seed: Seed = None, **options: Any) -> None:
+        """The options are Neuron's: nonlin, activation and init."""
+        rng = _generator(seed)
+        self.neurons = [Neuron(nin, seed=rng, **options) for _ in range(_size(nout, "A width"))]
+        self.name_parts(None, "h", None)
+
+    def name_parts(self, layer: int | None, letter: str, output_layer: int | None) -> None:
+        """Label each neuron. A network's only output needs no index."""
+        for j, neuron in enumerate(self.neurons, 1):
+            index = [] if letter == "ŷ" and len(self.neurons) == 1 else [j]
+            neuron.name_parts(index, layer, indexed(letter, index, output_layer))
+
+    @property
+    def weight(self) -> list[list[Value]]:
+        """W: a row of weights for each neuron."""
+        return [neuron.w for neuron in self.neurons]
+
+    @property
+    def bias(self) -> list[Value]:
+        return [neuron.b for neuron in self.neurons]
+
+    def __call__(self, x: Any) -> Any:
+        if all(type(neuron) is Neuron for neuron in self.neurons):
+            hs = [neuron.activate(z) for neuron, z in zip(self.neurons, self.pre_activations(x))]
+        else:  # a subclass of Neuron may have its own __call__
+            hs = [neuron(x) for neuron in self.neurons]
+        return hs[0] if len(hs) == 1 else hs
+
+    def pre_activations(self, x: Any) -> list[Value]:
+        """z = Wx + b."""
+        return dots(zip(self.weight, self.bias), _inputs(x, len(self.neurons[0].w), "layer"))
+
+    def _arrays(self) -> dict[str, Any]:
+        return {"weight": np.array(self.weight, object), "bias": np.array(self.bias, object)}
+
+    def __repr__(self) -> str:
+        return f"Layer of [{', '.join(map(repr, self.neurons))}]"
+
+
+class MLP(Module):
+    """Layers of the widths `nouts`, each feeding the next.
+
+    `activation` is one for all hidden layers, or a list with one for each hidden layer or for
+    each layer. An activation is "relu", "sigmoid", "tanh", "step", None, or a function of a Value.
+    """
+
+    def __init__(
+        self,
+        nin: int,
+        nouts: Sequence[int],
+        activation: Activation | Sequence[Activation] = "relu",
+        output_activation: Activation = None,
+        init: str = "scaled",
+        seed: Seed = None,
+    ) -> None:
+        if not np.iterable(nouts) or len(nouts) == 0:
+            raise ValueError(f"MLP needs a list of widths, as in MLP(2, [4, 1]), not {nouts!r}.")
+        depth, rng = len(nouts), _generator(seed)
+        activations = _one_for_each_layer(activation, output_activation, depth)
+        self.layers = [
+            Layer(width_in, width_out, activation=a, init=init, seed=rng)
+            for width_in, width_out, a in zip([nin, *nouts], nouts, activations)
+        ]
+        for i, layer in enumerate(self.layers, 1):
+            hidden = i < depth
+            layer.name_parts(i, "h" if hidden else "ŷ", i if hidden and depth > 2 else None)
+
+    @classmethod
+    def from_arrays(
+        cls,
+        layers: Iterable[tuple[Any, Any]],
+        activation: Activation | Sequence[Activation] = "relu",
+        output_activation: Activation = None,
+    ) -> MLP:
+        """A network with the given (W, b) for each layer. W is outputs × inputs.
+
+        >>> MLP.from_arrays([([[1, -1], [1, 1]], [0, 0]), ([1, -1], 0)])([1, 2]).data
+        -3.0
+        """
+        state, sizes = dict[str, Any](), list[int]()
+        for i, pair in enumerate(layers, 1):
+            if not isinstance(pair, tuple | list) or len(pair) != 2:
+                raise TypeError(f"Layer {i} should be a pair (W, b): from_arrays([(W1, b1), ...]).")
+            W = np.atleast_2d(checked_array(pair[0], f"W{i}"))
+            b = checked_array(pair[1], f"b{i}").ravel()
+            sizes = sizes or [W.shape[-1]]
+            if W.shape != (len(b), sizes[-1]):
+                raise ValueError(
+                    f"W{i} has shape {W.shape} but should be {(len(b), sizes[-1])}: a row for each "
+                    f"entry of b{i}, and a column for each input of layer {i}."
+                )
+            sizes.append(len(b))
+            state |= {f"layers.{i - 1}.weight": W, f"layers.{i - 1}.bias": b}
+        if not sizes:
+            raise ValueError("from_arrays needs at least one layer: from_arrays([(W1, b1), ...]).")
+        model = cls(sizes[0], sizes[1:], activation, output_activation, seed=0)
+        model.load_state_dict(state)
+        return model
+
+    def __call__(self, x: Any) -> Any:
+        for layer in self.layers:
+            x = layer(x)
+        return x
+
+    def __repr__(self) -> str:
+        return f"MLP of [{', '.join(map(repr, self.layers))}]"
+
+
+def _inputs(x: Any, expected: int, receiver: str) -> list[Value]:
+    """One row as Values. Plain numbers become leaves named x₁, x₂, ..."""
+    xs = list(x) if type(x) is list else as_list(x)
+    for i, entry in enumerate(xs):
+        if not isinstance(entry, Value):
+            if np.iterable(entry) and not isinstance(entry, str):
+                raise TypeError(f"A {receiver} takes one row. For many, use predict(model, X).")
+            xs[i] = Value(entry, label=f"x_{{{i + 1}}}")
+            xs[i].role = "input"
+    if len(xs) != expected:
+        raise ValueError(f"This {receiver} takes {counted(expected, 'input')} but got {len(xs)}.")
+    return xs
+
+
+def _activated(z: Value, result: Any) -> Value:
+    """What an activation function returned, as a node that the neuron may label."""
+    if isinstance(result, Value) and (result.op or result is z):
+        return result
+    if not isinstance(result, Value):
+        result = Value(result)
+    return dots([((0.0,), result)], [z])[0]  # a constant: it has slope 0 to z
+
+
+def _checked(activation: Activation) -> Activation:
+    if activation is None or callable(activation):
+        return activation
+    name = activation.lower() if isinstance(activation, str) else activation
+    if name not in (*ACTIVATIONS, "none"):
+        raise ValueError(
+            f"Unknown activation {activation!r}. Use {', '.join(ACTIVATIONS)}, none, or a function."
+        )
+    return None if name == "none" else name
+
+
+def _one_for_each_layer(hidden: Any, output: Activation, depth: int) -> list[Activation]:
+    if not isinstance(hidden, list | tuple):
+        return [_checked(hidden)] * (depth - 1) + [output]
+    if len(hidden) == depth - 1:
+        return [*hidden, output]
+    if len(hidden) == depth and output is None:
+        return list(hidden)
+    raise ValueError(
+        f"This network has {counted(depth, 'layer')} but got {counted(len(hidden), 'activation')}. "
+        "List one for each hidden layer, or one for each layer and no output_activation."
+    )
+
+
+def _size(size: Any, what: str) -> int:
+    if not isinstance(size, int | np.integer) or size < 1:
+        raise ValueError(f"{what} must be a whole number of 1 or more, not {size!r}.")
+    return int(size)
+
+
+def _generator(seed: Seed) -> random.Random | None:
+    if seed is None or isinstance(seed, random.Random):
+        return seed
+    return random.Random(operator.index(seed))

@@ -1,0 +1,66 @@
+"""How numbers and labels are written, everywhere.
+
+A label is the user's text. It appears as typed, except that _{...} and ^{...} become scripts.
+"""
+
+import re
+from collections.abc import Sequence
+
+LONGEST_LABEL = 48  # characters; the rest becomes "…"
+MOST_TERMS = 8  # of one sum or argument list; the middle is left out and counted
+
+
+def number(x: float, digits: int = 4) -> str:
+    """x to `digits` significant digits, so that a tiny gradient never looks like 0.
+
+    >>> number(-24.0), number(1 / 3), number(-1e-9), number(123456.0), number(-0.0)
+    ('-24', '0.3333', '-1e-9', '123456', '0')
+    """
+    if 10**digits - 1 <= abs(x) < 1e7:
+        return f"{x:.0f}"
+    return re.sub(r"e\+?(-?)0*", r"e\1", f"{x + 0.0:.{digits}g}")
+
+
+def label_parts(label: object) -> list[tuple[str, str]]:
+    """A label as (position, text) pairs, where the position is "", "_" or "^".
+
+    >>> label_parts("w_{12}^{(1)}")
+    [('', 'w'), ('_', '12'), ('^', '(1)')]
+    """
+    first, *rest = re.split(r"([_^])\{([^{}]+)\}", printable(label))
+    parts = [("", first)]
+    for position, script, after in zip(rest[::3], rest[1::3], rest[2::3]):
+        parts += [(position, script), ("", after)]
+    return [part for part in parts if part[1]]
+
+
+def printable(label: object, longest: int = LONGEST_LABEL) -> str:
+    """One short line, with control characters spelled out."""
+    text = str(label)
+    if len(text) > longest:
+        text = text[: longest - 1] + "…"
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def indexed(letter: str, indices: Sequence[int] = (), layer: int | None = None) -> str:
+    """A label in the lecture's notation.
+
+    >>> indexed("w", [1, 2], layer=1), indexed("w", [1, 12])
+    ('w_{12}^{(1)}', 'w_{1,12}')
+    """
+    below = ("," if max(indices, default=0) > 9 else "").join(map(str, indices))
+    return letter + (f"_{{{below}}}" if below else "") + (f"^{{({layer})}}" if layer else "")
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 input`, `2,048 inputs`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def abridged(terms: Sequence[str]) -> list[str]:
+    """The terms, or the first and last of them around a count of the others."""
+    if len(terms) <= MOST_TERMS:
+        return list(terms)
+    return [*terms[:4], f"… {len(terms) - 6:,} more …", *terms[-2:]]

@@ -1,0 +1,71 @@
+"""Pickling and copying for graphs of any depth.
+
+Left alone, pickle follows `inputs` by recursion and gives up after a few hundred nodes. So a node
+first hands over all its ancestors in order: each one's inputs are then stored already.
+
+Stored files name `restore` and `find_op` and rely on their arguments: never change either.
+"""
+
+import copyreg
+import threading
+import weakref
+from typing import Any
+
+from .engine import Value, order
+from .ops import TABLE, Op
+
+_current = threading.local()
+
+
+class _Ledger:
+    """The nodes that one pickler has been handed. The pickler's memo keeps it alive."""
+
+    def __init__(self) -> None:
+        self.seen: set[Value] = set()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, ()
+
+
+class _Start:
+    """Opens a ledger. A pickler reduces an object only once, so that is one for each pickler."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        ledger = _Ledger()
+        _current.ledger = weakref.ref(ledger)
+        return bool, (ledger,)
+
+
+class _Ancestors:
+    """Stands for the ancestors of a node that the pickler has not yet been handed."""
+
+    def __init__(self, node: Value) -> None:
+        self.node = node
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        ledger = _current.ledger() or _Ledger()
+        return len, (order(self.node.inputs, ledger.seen),)
+
+
+_START = _Start()
+
+
+def _reduce_value(v: Value) -> tuple[Any, ...]:
+    first = (_START, _Ancestors(v)) if v.op else ()
+    return restore, (first, v.data, v.grad, v.label, v.role, v.op, v.inputs, v.numbers, v.slopes)
+
+
+def restore(_ancestors: object, data: float, *fields: Any) -> Value:
+    v = Value(data)
+    v.grad, v.label, v.role, v.op, v.inputs, v.numbers, v.slopes = fields
+    return v
+
+
+def find_op(name: str, built_in: bool) -> Op:
+    if (name, built_in) not in TABLE:
+        raise LookupError(f"This pickle uses {name!r}: run its define_op call before loading it.")
+    return TABLE[name, built_in]
+
+
+copyreg.pickle(Value, _reduce_value)
+copyreg.pickle(Op, lambda op: (find_op, (op.name, op.built_in)))

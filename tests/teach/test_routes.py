@@ -1,0 +1,48 @@
+import math
+
+import pytest
+
+from micrograd_course import Value, losses, nn, paths
+
+
+def test_a_hidden_weights_route_is_the_five_factor_chain():
+    model = nn.MLP(30, [3, 1], "sigmoid", "sigmoid", seed=0)
+    loss, w = losses.squared_error(model([0.1] * 30), 1), model.layers[0].neurons[1].w[2]
+    (route,) = paths(loss, w)
+    names = ["∂L/∂ŷ", "∂ŷ/∂z⁽²⁾", "∂z⁽²⁾/∂h₂", "∂h₂/∂z₂⁽¹⁾", "∂z₂⁽¹⁾/∂w₂₃⁽¹⁾"]
+    assert [factor.name for factor in route.factors] == names
+    loss.backward()
+    assert route.product == math.prod(route.factors) == w.grad
+
+
+def test_the_routes_add_up_to_the_gradient():
+    x = Value(0.3)
+    out = nn.MLP(2, [3, 4, 1], "tanh", seed=0)([x, x])
+    found = paths(out, x)
+    assert found.count == len(list(found)) == 2 * 3 * 4
+    assert sum(route.product for route in found) == pytest.approx(found.total)
+
+
+def test_two_to_the_eighty_routes():
+    x = y = Value(1)
+    for _ in range(80):
+        y = y + y
+    found = paths(y, x)
+    assert (found.count, found.total, len(next(iter(found)).factors)) == (2**80, 2.0**80, 80)
+    assert f"and {2**80 - 5:,} more" in str(found)
+
+
+def test_more_routes_than_python_will_print():
+    x = y = Value(1)
+    for _ in range(20_000):
+        y = y * y
+    assert "about 10^6021 routes" in str(paths(y, x))
+
+
+def test_no_route_the_empty_route_and_swapped_arguments():
+    x = Value(2)
+    y = x * x
+    assert (paths(y, Value(1)).count, list(paths(y, Value(1))), paths(y, y).total) == (0, [], 1)
+    assert "0 routes" in str(paths(y, Value(1))) and "1 route" in str(paths(y, y))
+    with pytest.raises(ValueError, match="swap"):
+        paths(x, y)

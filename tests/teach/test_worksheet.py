@@ -1,0 +1,148 @@
+import numpy as np
+import pytest
+
+from micrograd_course import Worksheet, exercise, grads, lecture, nn
+
+from ..matrix_backprop import backprop, random_problem
+
+NAMES = ["z1", "h1", "y_hat", "L", "dy_hat", "dW2", "db2", "dh1", "dz1", "dW1", "db1"]
+SLIPS = {  # how by_hand goes wrong: the line at fault, and what check should call it
+    "mask": ("dz1", "ReLU mask forgotten"),
+    "relu": ("dz1", "ReLU applied to the gradient"),
+    "two": ("dy_hat", "factor 2 lost"),
+    "sign": ("dy_hat", "sign flipped"),
+    "W": ("z1", "W transposed"),
+    "outer": ("dW1", "outer product transposed"),
+    "bias1": ("z1", "bias dropped"),
+    "bias2": ("y_hat", "bias dropped"),
+    "z forward": ("y_hat", "z used for h"),
+    "z backward": ("dW2", "z used for h"),
+}
+
+
+def by_hand(sheet, slip=None):
+    W1, b1, (w2,), (b2,) = sheet.model.state_dict().values()
+    x, y = np.array(sheet.x), sheet.y
+    z1 = (W1.T if slip == "W" else W1) @ x + (0 if slip == "bias1" else b1)
+    h1 = np.maximum(z1, 0)
+    y_hat = w2 @ (z1 if slip == "z forward" else h1) + (0 if slip == "bias2" else b2)
+    dy = {"two": 1, "sign": -2}.get(slip, 2) * (y_hat - y)
+    dh1 = dy * w2
+    dz1 = {"mask": dh1, "relu": np.maximum(dh1, 0)}.get(slip, dh1 * (z1 > 0))
+    dW1 = np.outer(x, dz1) if slip == "outer" else np.outer(dz1, x)
+    dW2 = dy * (z1 if slip == "z backward" else h1)
+    return dict(zip(NAMES, [z1, h1, y_hat, (y_hat - y) ** 2, dy, dW2, dy, dh1, dz1, dW1, dz1]))
+
+
+@pytest.fixture
+def sheet():
+    return Worksheet(lecture.worked_example().model, x=[1, 2], y=1)
+
+
+def test_the_lectures_answers(sheet):
+    expected = [
+        [-1, 3],
+        [0, 3],
+        -3,
+        16,
+        -8,
+        [[0, -24]],
+        [-8],
+        [-8, 8],
+        [0, 8],
+        [[0, 0], [8, 16]],
+        [0, 8],
+    ]
+    assert [(k, np.array(v).tolist()) for k, v in sheet.answers.items()] == [*zip(NAMES, expected)]
+    assert not grads(sheet.model.parameters()).any()
+
+
+def test_the_blank_sheet_holds_no_answer(sheet):
+    for written in (str, Worksheet.markdown, Worksheet.latex):
+        assert "-24" in written(sheet) and "-24" not in written(sheet.blank())
+
+
+@pytest.mark.parametrize("loss", ["squared_error", "cross_entropy"])
+@pytest.mark.parametrize("seed", range(25))
+def test_any_network_matches_matrix_backprop_and_marks_itself(seed, loss):
+    layers, activations, x, y = random_problem(seed, loss)
+    sheet = Worksheet(nn.MLP.from_arrays(layers, activations), x, y, loss)
+    value, gradients, _ = backprop(layers, activations, x, y, loss)
+    answers = sheet.answers
+    assert answers["L"] == pytest.approx(value) and "Backward pass" in str(sheet)
+    for i, (dW, db) in enumerate(gradients, 1):
+        assert answers[f"dW{i}"] == pytest.approx(dW) and answers[f"db{i}"] == pytest.approx(db)
+    for line in sheet._lines:  # the rules that carry a student's numbers agree with the engine
+        assert line.rule(sheet._numbers) == pytest.approx(sheet._numbers[line.name], abs=1e-12)
+    for decimals in (1, 2, 4):
+        assert sheet.check({name: np.round(a, decimals) for name, a in answers.items()})
+    assert sheet.check(answers | {"L": answers["L"] * 1.02 + 0.03}).errors == ["L"]
+
+
+@pytest.mark.parametrize("slip", SLIPS)
+def test_each_slip_is_one_named_error_in_every_exercise(slip):
+    line, name = SLIPS[slip]
+    for seed in range(40):
+        sheet = exercise(seed)
+        marks = sheet.check(by_hand(sheet, slip))
+        assert (marks.errors, marks.slips) == ([line], {line: name})
+
+
+def test_a_slip_in_a_skipped_line_counts_once(sheet):
+    marks = sheet.check({"dW1": [[-8, -16], [8, 16]], "db1": [-8, 8]})
+    assert (marks.errors, marks.slips) == (["dW1"], {"dW1": "ReLU mask forgotten in dz1"})
+
+
+def test_two_mistakes_are_two_errors_and_being_one_off_is_a_mistake(sheet):
+    assert sheet.check(by_hand(sheet, "mask") | {"L": 17}).errors == ["L", "dz1"]
+    big = Worksheet(sheet.model, x=[10, 20], y=1)
+    assert big.check({"L": 962}).errors == ["L"] and big.check({"L": 961})
+
+
+def test_a_student_who_rounds_at_every_line_makes_no_error():
+    model = nn.MLP.from_arrays([([[0.37]], [0.11]), ([[9.3]], [0.2])], "sigmoid")
+    hand = {"z1": 0.74, "h1": 0.68, "y_hat": 6.52, "L": 30.47, "dy_hat": 11.04, "dh1": 102.67}
+    assert Worksheet(model, 1.7, 1).check(hand).errors == []
+
+
+def test_columns_flat_lists_and_missing_lines_are_tolerated(sheet):
+    marks = sheet.check({"z1": [[-1], [3]], "dW2": [[0], [-24]], "dW1": [0, 0, 8, 16], "L": None})
+    assert marks.errors == [] and len(marks.missing) == 8
+    assert "shape (3,)" in str(sheet.check({"z1": [1, 2, 3]}))
+
+
+def test_bad_input_is_named(sheet):
+    with pytest.raises(ValueError, match=r"no line 'dw1'\. Its lines are z1, h1, y_hat"):
+        sheet.check({"dw1": 0})
+    with pytest.raises(TypeError, match="z1 is not an array of numbers"):
+        sheet.check({"z1": "minus one"})
+    with pytest.raises(ValueError, match="takes 2 inputs but got 3"):
+        Worksheet(sheet.model, [1, 2, 3], 1)
+    with pytest.raises(ValueError, match="squared_error or"):
+        Worksheet(sheet.model, [1, 2], 1, loss="hinge")
+
+
+def problem(sheet):
+    return [
+        int(n) for a in [*sheet.model.state_dict().values(), sheet.x, sheet.y] for n in np.ravel(a)
+    ]
+
+
+def test_a_seed_names_the_same_problem_in_every_release():
+    pinned = {
+        0: [3, -1, -2, -1, 4, 4, 2, 1, -4, -1, 3, 2],
+        1: [2, -1, 3, 3, -3, 2, -1, 1, 3, 1, -3, -4],
+        7: [2, -3, 3, 3, 2, 2, 1, -2, 1, -2, 2, -8],
+        -3: [-1, 1, -2, 1, 1, -4, 1, 1, 1, -1, -1, 3],
+        20270102: [1, 1, -1, -1, -3, 1, 2, 1, -3, 2, 2, 0],
+        100000000000000000000: [3, -2, 1, -1, -2, 2, -3, 3, -4, -1, -2, 9],
+    }
+    assert {seed: problem(exercise(seed)) for seed in pinned} == pinned
+
+
+def test_exercises_differ_and_are_fit_for_hand_work():
+    sheets = [exercise(seed) for seed in range(300)]
+    assert len({tuple(problem(sheet)) for sheet in sheets}) == 300
+    for sheet in sheets:
+        assert sorted(np.sign(sheet.answers["z1"])) == [-1, 1]
+        assert max(np.abs(answer).max() for answer in sheet.answers.values()) < 100

@@ -1,0 +1,181 @@
+import random
+
+import numpy as np
+import pytest
+
+from micrograd_course import Value, grads, lecture, losses, values
+from micrograd_course.nn import MLP, Layer, Module, Neuron
+
+from .matrix_backprop import backprop, random_problem
+
+
+def test_the_worked_example_gives_the_lectures_numbers_exactly():
+    net = lecture.worked_example()
+    net.loss.backward()
+    layers = [(np.array([[1, -1], [1, 1]]), np.zeros(2)), (np.array([[1, -1]]), np.zeros(1))]
+    loss, [(dW1, db1), (dW2, db2)], dx = backprop(layers, ["relu", "none"], [1, 2], 1)
+    assert values([*net.z, *net.h, net.y_hat]).tolist() == [-1, 3, 0, 3, -3]
+    assert grads([*net.z, *net.h, net.y_hat]).tolist() == [0, 8, -8, 8, -8]
+    assert net.loss.data == loss == 16
+    assert grads(net.W1).tolist() == dW1.tolist() == [[0, 0], [8, 16]]
+    assert grads(net.b1).tolist() == db1.tolist() == [0, 8]
+    assert grads(net.w2).tolist() == dW2[0].tolist() == [0, -24]
+    assert net.b2.grad == db2[0] == -8
+    assert grads(net.x).tolist() == dx.tolist() == [8, 8]
+
+
+def test_the_worked_example_takes_other_numbers():
+    assert lecture.worked_example(x=(2, 1), y=0, b2=5).loss.data == 9
+    with pytest.raises(ValueError, match="takes 2 inputs but got 3"):
+        lecture.worked_example(x=(1, 2, 3))
+    with pytest.raises(ValueError, match="y holds a NaN"):
+        lecture.worked_example(y=float("nan"))
+
+
+@pytest.mark.parametrize("loss", ["squared_error", "cross_entropy"])
+@pytest.mark.parametrize("seed", range(40))
+def test_random_networks_match_matrix_backprop(seed, loss):
+    layers, activations, x, y = random_problem(seed, loss)
+    model, inputs = MLP.from_arrays(layers, activations), [Value(entry) for entry in x]
+    result = getattr(losses, loss)(model(inputs), y)
+    result.backward()
+    value, gradients, dx = backprop(layers, activations, x, y, loss)
+    close = {"rtol": 1e-10, "atol": 1e-10}
+    np.testing.assert_allclose([result.data, *grads(inputs)], [value, *dx], **close)
+    for layer, (dW, db) in zip(model.layers, gradients, strict=True):
+        np.testing.assert_allclose(grads(layer.weight), dW, **close)
+        np.testing.assert_allclose(grads(layer.bias), db, **close)
+
+
+@pytest.mark.parametrize(
+    ("x", "h", "y"),
+    [((0, 0), [0, 0], 0), ((1, 0), [1, 0], 1), ((0, 1), [1, 0], 1), ((1, 1), [2, 1], 0)],
+)
+def test_the_xor_table(x, h, y):
+    model = lecture.xor_network()
+    assert (values(model.layers[0](x)).tolist(), model(x).data) == (h, y)
+
+
+def test_uniform_init_draws_as_micrograd_does():
+    random.seed(1337)
+    expected = [[random.uniform(-1, 1), random.uniform(-1, 1), 0] for _ in range(3)]
+    random.seed(1337)
+    assert values(MLP(2, [2, 1], init="uniform").parameters()).reshape(3, 3).tolist() == expected
+
+
+def test_default_weights_are_scaled_to_the_width():
+    state = MLP(200, [50, 100], seed=0).state_dict()
+    assert state["layers.0.weight"].var() == pytest.approx(2 / 200, rel=0.1)
+    assert state["layers.1.weight"].var() == pytest.approx(1 / 50, rel=0.1)
+
+
+def test_a_seed_gives_the_same_bits_and_leaves_the_random_module_alone():
+    before = random.getstate()
+    runs = []
+    for seed in (3, 3, 4):
+        model = MLP(3, [5, 5, 1], "tanh", seed=seed)
+        model([0.1, 0.2, 0.3]).backward()
+        runs.append(grads(model.parameters()).tobytes())
+    assert runs[0] == runs[1] != runs[2]
+    assert random.getstate() == before
+
+
+def test_micrograds_arguments_and_reprs():
+    assert repr(Layer(2, 1, nonlin=False)) == "Layer of [LinearNeuron(2)]"
+    assert repr(Neuron(3, True)) == "ReLUNeuron(3)"
+    assert repr(MLP(1, [1, 1])) == "MLP of [Layer of [ReLUNeuron(1)], Layer of [LinearNeuron(1)]]"
+
+
+def test_layers_of_width_one_and_bare_inputs_work():
+    assert len(MLP(2, [1, 3])([1, 2])) == 3
+    assert isinstance(MLP(1, [2, 1])(1.0), Value)
+
+
+@pytest.mark.parametrize(
+    ("build", "message"),
+    [
+        (lambda: Neuron(2)([1, 2, 3]), "takes 2 inputs but got 3"),
+        (lambda: Neuron(2)([1]), "takes 2 inputs but got 1"),
+        (lambda: MLP(2, [1])(np.ones((2, 2))), "takes one row"),
+        (lambda: MLP(2, 3), "list of widths"),
+        (lambda: MLP(2, [0]), "1 or more"),
+        (lambda: MLP(2, [2, 1], "rleu"), "Unknown activation 'rleu'"),
+        (lambda: MLP(2, [2, 1], ["relu"] * 3), "2 layers but got 3"),
+        (lambda: MLP(2, [1], init="he"), "scaled"),
+        (lambda: Neuron(2, "tanh"), "activation='tanh'"),
+        (lambda: MLP.from_arrays([(np.ones((2, 3)), np.ones(3))]), r"W1 has shape \(2, 3\)"),
+        (lambda: losses.squared_error([Value(1)] * 2, 1), "2 outputs and 1 target"),
+        (lambda: losses.cross_entropy([Value(1)] * 3, 3), "class 3 of 3"),
+        (lambda: losses.cross_entropy([Value(1)] * 3, -1), "class -1 of 3"),
+        (lambda: losses.cross_entropy([Value(1)] * 3, Value(0.5)), "class 0.5 of 3"),
+        (lambda: losses.cross_entropy([Value(1)] * 2, [1, 1]), "sum to 1"),
+        (lambda: losses.cross_entropy(Value(1), 0), "use binary_cross_entropy"),
+        (lambda: losses.binary_cross_entropy(Value(1), -1), "from 0 to 1"),
+        (lambda: losses.hinge(Value(1), 0), "-1 or 1"),
+    ],
+)
+def test_mistakes_are_named(build, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        build()
+
+
+def test_any_function_is_an_activation():
+    model = MLP.from_arrays([([[1], [-1]], [0, 0]), ([1, 1], 0)], lambda z: z * z if z > 0 else 7)
+    out = model(3)
+    out.backward()
+    assert (out.data, grads(model.layers[0].weight).tolist()) == (16, [[18], [0]])
+
+
+def test_nodes_carry_the_lectures_names():
+    net = lecture.worked_example()
+    nodes = [net.W1[1][0], net.b1[0], net.z[1], net.h[0], net.w2[1], net.b2, net.y_hat]
+    names = "w_{21}^{(1)} b_{1}^{(1)} z_{2}^{(1)} h_{1} w_{2}^{(2)} b^{(2)} ŷ"
+    assert [node.label for node in nodes] == names.split()
+
+
+def test_softmax_matches_numpy():
+    for size in range(2, 7):
+        z = np.random.default_rng(size).normal(size=size) * 5
+        np.testing.assert_allclose(values(losses.softmax(z)), np.exp(z) / np.exp(z).sum(), 1e-13)
+
+
+class Mixed(Module):
+    def __init__(self, seed):
+        self.table = [[Value(seed + i + j) for j in range(2)] for i in range(3)]
+        self.parts = {"net": MLP(2, [1], seed=seed), "scale": Value(seed)}
+        self.tied = self.parts["net"]
+        self.cached = self.table[0][0] * 2
+        self.me = self
+
+
+def test_a_subclass_finds_its_parameters_once_each_and_restores_them(tmp_path):
+    saved, other = Mixed(1), Mixed(2)
+    assert len(saved.parameters()) == 6 + 3 + 1
+    np.savez(tmp_path / "model.npz", **saved.state_dict())
+    other.load_state_dict(np.load(tmp_path / "model.npz"))
+    assert values(other.parameters()).tolist() == values(saved.parameters()).tolist()
+
+
+def test_state_dict_keeps_parameters_that_only_the_subclass_knows():
+    hidden = [Value(4)]
+    module = type("Own", (Module,), {"parameters": lambda self: hidden})()
+    assert [array.tolist() for array in module.state_dict().values()] == [[4]]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"layers.1.bias": [1, 2]}, r"layers.1.bias should have shape \(1,\)"),
+        ({"layers.1.bias": ["a"]}, "layers.1.bias is not an array of numbers"),
+        ({"layers.1.bias": [np.nan]}, "layers.1.bias holds a NaN"),
+        ({"extra": 1}, r"unknown \['extra'\]"),
+        ({"layers.1.bias": None}, r"lacks \['layers.1.bias'\]"),
+    ],
+)
+def test_a_bad_state_is_named_and_changes_nothing(change, message):
+    model = MLP(2, [2, 1], seed=0)
+    before = values(model.parameters())
+    state = MLP(2, [2, 1], seed=1).state_dict() | change
+    with pytest.raises((TypeError, ValueError), match=message):
+        model.load_state_dict({key: array for key, array in state.items() if array is not None})
+    assert (values(model.parameters()) == before).all()
