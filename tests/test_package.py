@@ -1,0 +1,38 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+
+
+def run(*command, **options):
+    return subprocess.run(
+        command, capture_output=True, check=True, encoding="utf-8", **options
+    ).stdout
+
+
+def test_the_wheel_runs_outside_the_checkout_with_no_dot_on_path(tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    shutil.copytree(
+        ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "*venv")
+    )
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, source)
+    (wheel,) = tmp_path.glob("*.whl")
+    run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", site, wheel)
+    elsewhere = {"PATH": "", "PYTHONPATH": str(site), "PYTHONIOENCODING": "utf-8"}
+    options = {"cwd": tmp_path, "env": os.environ | elsewhere}
+    command = next(site.glob("*/micrograd-course*"))
+    assert str(site) in run(sys.executable, "-c", "import viz; print(viz.__file__)", **options)
+    assert "[8  16]" in run(command, "-o", "page.html", **options)
+    assert "showRoutes" in (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert run(command, "--version", **options).split() == [
+        "micrograd-course",
+        wheel.name.split("-")[1],
+    ]
+
+
+def test_importing_the_engine_loads_no_drawing_library():
+    loaded = run(sys.executable, "-c", "import sys, micrograd_course; print(*sys.modules)").split()
+    assert not {"matplotlib", "graphviz", "pygraphviz", "viz", "tqdm"} & set(loaded)

@@ -1,0 +1,64 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from .reading import boxes
+
+
+@pytest.fixture
+def run(tmp_path):
+    def command(*arguments, encoding="utf-8"):
+        return subprocess.run(
+            [sys.executable, "-m", "viz", *arguments],
+            cwd=tmp_path,
+            env=os.environ | {"PYTHONIOENCODING": encoding},
+            capture_output=True,
+            encoding=encoding,
+        )
+
+    return command
+
+
+def test_it_prints_the_solution_and_writes_the_picture(run, tmp_path):
+    assert "(-8) · [0  3] = [0  -24]" in run().stdout
+    assert boxes((tmp_path / "backprop.svg").read_text(encoding="utf-8"))["L"] == (16, 1)
+
+
+@pytest.mark.parametrize("x", [["--x", "-1e0", "3"], ["--x", "-1,3"]])
+def test_other_numbers(run, tmp_path, x):
+    assert run(*x, "--y", "-5", "-o", "other.svg").returncode == 0
+    assert boxes((tmp_path / "other.svg").read_text(encoding="utf-8"))["L"] == (9, 1)
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_a_terminal_that_is_not_utf8(run, encoding):
+    done = run("-o", "ŷ.svg", encoding=encoding)
+    assert done.returncode == 0 and "dL/dy_hat = 2(y_hat - y) = 2 * (-4) = -8" in done.stdout
+    for format in ("text", "markdown", "latex"):
+        assert run("exercise", "--seed", "1", "--format", format, encoding=encoding).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--x 1", "two inputs"),
+        ("--x a b", "'a' is not a finite number"),
+        ("--y nan", "'nan' is not a finite number"),
+        ("--x 1e200 1e200", "too large"),
+        ("-o graph.jpg", ".svg .png"),
+        ("-o missing/graph.svg", "Cannot write"),
+        ("exercise", "--seed"),
+    ],
+)
+def test_bad_input_gets_a_message_and_no_traceback(run, tmp_path, arguments, message):
+    done = run(*arguments.split())
+    assert done.returncode != 0 and message in done.stderr and "Traceback" not in done.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_exercise_is_blank_unless_the_key_is_asked_for(run):
+    assert "____" in run("exercise", "--seed", "7").stdout
+    key = run("exercise", "--seed", "7", "--key").stdout
+    assert "____" not in key and "((-3) - (-8))² = 25" in key

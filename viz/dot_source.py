@@ -1,0 +1,49 @@
+"""A scene as DOT with its labels, for Graphviz's own tools."""
+
+import graphviz
+
+from micrograd_course.notation import number
+from micrograd_course.styles import TEXT
+
+from . import palette
+from .measure import caption, slope_text
+from .scene import Box, Row, Scene
+
+
+def to_dot(scene: Scene, direction: str) -> str:
+    graph = graphviz.Digraph(
+        graph_attr={"rankdir": direction, "label": _label(scene.title), "labelloc": "t"},
+        node_attr={"shape": "box", "style": "rounded", "fontname": "Helvetica"},
+        edge_attr={"fontname": "Helvetica", "color": palette.FORWARD},
+    )
+    name = {box: f"n{i}" for i, box in enumerate(scene.boxes)}
+    for box in scene.boxes:
+        look = (
+            {"style": "filled", "fillcolor": palette.PARAMETER} if box.kind == "parameter" else {}
+        )
+        graph.node(name[box], _label(*_lines(box)), **look)
+    for arrow in scene.arrows:
+        look = {"style": "dashed", "color": palette.LINE} if arrow.dead else {}
+        if arrow.weight:
+            look["label"] = _label(_numbers(arrow.weight))
+        elif arrow.slope is not None:
+            look["label"] = _label(slope_text(arrow.slope))
+        graph.edge(name[arrow.source], name[arrow.target], **look)
+    return str(graph.source)
+
+
+def _lines(box: Box) -> list[str]:
+    heading = TEXT.name(box.name) + caption(box)
+    return [heading] if box.kind == "constant" else [heading, *map(_numbers, box.rows)]
+
+
+def _numbers(row: Row) -> str:
+    gradient = "" if row.gradient is None else f" | grad {number(row.gradient)}"
+    return f"{TEXT.name(row.label)} value {number(row.value)}{gradient}".strip()
+
+
+def _label(*lines: str) -> str:
+    r"""Lines that Graphviz takes as text, whatever <, &lt; or \N they hold."""
+    escaped = (graphviz.escape(line.replace("&", "&amp;")) for line in lines)
+    label: str = graphviz.nohtml(r"\n".join(escaped))
+    return label

@@ -1,0 +1,89 @@
+"""How much room text, boxes and edge labels take.
+
+No font is at hand when a picture is made, so widths are Arial's and Times's, rounded up.
+"""
+
+import unicodedata
+
+from micrograd_course.notation import label_parts
+from micrograd_course.styles import HTML
+
+from .scene import Arrow, Box, Row
+
+NAME_SIZE, TEXT_SIZE, NUMBER_SIZE, EDGE_SIZE = 17, 12, 13, 11.5
+SCRIPT = 0.68  # the size of a script, against its base
+HEADING, ROW, PILL = 27, 23, 17  # heights
+INSET = 3  # between a box's border and its cells
+
+_EMS = {
+    c: ems
+    for ems, characters in [
+        (0.29, "fijltI.,:;'|!/\\[] "),
+        (0.35, "r()-`{}·"),
+        (0.57, '0123456789abcdeghknopqsuvxyzŷ_*?$#"∂JL'),
+        (0.61, "+=<>−×÷^~FTZ"),
+        (0.8, "ABCDEGHKNOPQRSUVXY&wΣ"),
+    ]
+    for c in characters
+}
+
+
+def text_width(text: str, size: float) -> float:
+    wide = sum(1.3 for c in text if c not in _EMS and unicodedata.east_asian_width(c) == "W")
+    rest = (c for c in text if c in _EMS or unicodedata.east_asian_width(c) != "W")
+    return size * (wide + sum(_EMS.get(c, 1.02) for c in rest))
+
+
+def label_width(label: str, size: float = NAME_SIZE) -> float:
+    """The width of a label, in which a subscript and a superscript share their place."""
+    total, pending = 0.0, {"_": 0.0, "^": 0.0}
+    for position, text in label_parts(label):
+        if position and not pending[position]:
+            pending[position] = text_width(text, size * SCRIPT)
+        else:
+            total += max(pending.values()) + text_width(text, size * (SCRIPT if position else 1))
+            pending = {"_": 0.0, "^": 0.0}
+    return total + max(pending.values())
+
+
+def slope_text(slope: float) -> str:
+    return f"×{HTML.factor(slope)}"
+
+
+def caption(box: Box) -> str:
+    """What follows the name in a box's heading."""
+    if box.kind == "constant":
+        return HTML.number(box.rows[0].value)
+    operation = box.operation + (" (off)" if box.kind == "inactive" else "")
+    return f" = {operation}" if box.name and operation else operation
+
+
+def cell_width(rows: list[Row], size: float = NUMBER_SIZE) -> float:
+    numbers = [x for row in rows for x in (row.value, row.gradient) if x is not None]
+    return max(30, rows[0].room, *(text_width(HTML.number(x), size) + 10 for x in numbers))
+
+
+def side_width(box: Box) -> float:
+    """The room to the left of the cells: for the rows' labels, or a compact box's name."""
+    if box.compact:
+        return max(box.room, label_width(box.name) + (34 if box.kind == "inactive" else 12))
+    widest = max(label_width(row.label, NUMBER_SIZE + 2) for row in box.rows)
+    return widest and widest + 12
+
+
+def box_size(box: Box) -> tuple[float, float]:
+    if box.kind == "constant":
+        return text_width(caption(box), TEXT_SIZE) + 14, 20
+    cells = side_width(box) + 2 * cell_width(box.rows) + 3 * INSET
+    if box.compact:
+        return cells, ROW + INSET
+    heading = label_width(box.name) + text_width(caption(box), TEXT_SIZE) + 16
+    return max(78, cells, heading), HEADING + ROW * len(box.rows)
+
+
+def pill_size(arrow: Arrow) -> tuple[float, float]:
+    if arrow.weight:
+        return 2 * cell_width([arrow.weight], EDGE_SIZE), PILL
+    if arrow.slope is not None:
+        return text_width(slope_text(arrow.slope), EDGE_SIZE) + 14, PILL
+    return 1, 1

@@ -1,0 +1,81 @@
+"""Find the network in a recorded graph: its neurons, and the layer to which each node belongs."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from micrograd_course.engine import Value
+from micrograd_course.ops import Vector, halves
+from micrograd_course.record import Record
+
+SUMS = ("pre-activation", "linear neuron")  # the roles of a neuron's weighted sum
+
+
+@dataclass(eq=False)
+class Unit:
+    """One neuron's part in the pass."""
+
+    z: Value
+    h: Value  # z itself, if the neuron has no activation
+    weights: Vector
+    inputs: Vector
+    bias: Value
+
+
+class Network:
+    """`layers` is empty if no neuron took part."""
+
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self.depth: dict[Value, int] = {}  # the most weighted sums on any route to the node
+        units: dict[Value, Unit] = {}
+        latest: dict[Value, Unit] = {}  # the deepest neuron that a node comes from
+        for node in record.nodes:
+            deepest = max(node._prev, key=self.depth.__getitem__, default=node)
+            self.depth[node] = self.depth.get(deepest, 0) + (node.role in SUMS)
+            if node.role in SUMS:
+                weights, inputs, (bias,) = halves(node.inputs)
+                latest[node] = units[node] = Unit(node, node, weights, inputs, bias)
+            elif deepest in latest:
+                latest[node] = latest[deepest]
+                if node.role == "activation":
+                    latest[node].h = node
+        self.units = list(units.values())
+        self.layers: list[list[Unit]] = [[] for _ in range(self.depth[record.root])]
+        for unit in self.units:
+            self.layers[self.depth[unit.z] - 1].append(unit)
+        # How many times the most-used neuron ran: the number of rows, for a loss over a batch.
+        self.runs = max(Counter(id(unit.bias) for unit in self.units).values(), default=0)
+
+    @property
+    def inputs(self) -> list[Value]:
+        """What the first layer reads."""
+        return list(dict.fromkeys(x for unit in self.layers[0] for x in unit.inputs))
+
+    def title(self) -> str:
+        if not self.layers:
+            return "Backpropagation"
+        if self.runs > 1:
+            return f"Backpropagation through {self.runs:,} runs of a network"
+        sizes = [len(self.inputs), *map(len, self.layers)]
+        shape = "-".join(map(str, sizes)) if len(sizes) <= 8 else f"{len(self.layers)}-layer"
+        return f"Backpropagation through a {shape} network"
+
+    def bands(self) -> dict[Value, int]:
+        """0 for the input, 1 and up for the layers, and one more for what comes after them."""
+        band = dict.fromkeys(self.record.nodes, len(self.layers) + 1)
+        if not self.layers:
+            return band
+        inputs, outputs = set(self.inputs), {unit.h for unit in self.units}
+        for node in reversed(self.record.nodes):
+            if node in inputs:
+                band[node] = 0
+            elif self.depth[node] and (node in outputs or band[node] <= len(self.layers)):
+                band[node] = self.depth[node]
+            for x in node._prev:
+                band[x] = min(band[x], band[node])
+        return band
+
+    def band_titles(self) -> dict[int, str]:
+        count = len(self.layers)
+        hidden = {i: f"HIDDEN LAYER {i if count > 2 else ''}".strip() for i in range(1, count)}
+        return {0: "INPUT", **hidden, count: "OUTPUT LAYER", count + 1: "LOSS"} if count else {}

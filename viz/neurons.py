@@ -1,0 +1,104 @@
+"""The neuron view: a box for each neuron and a weight on each edge."""
+
+import math
+
+from micrograd_course.engine import Value
+from micrograd_course.notation import number
+from micrograd_course.record import passed
+from micrograd_course.styles import TEXT
+
+from . import palette
+from .grid import lay_out_grid
+from .network import Network, Unit
+from .operations import DEAD, operation_of, subtitle
+from .scene import Arrow, Box, Row, Scene, edge_key
+
+ROOMY = 5  # the widest layer whose boxes have room for z and b as well as h
+
+
+def neurons_scene(network: Network) -> Scene:
+    builder = _Builder(network)
+    legend = [(palette.FORWARD, "On each edge: the weight, then its gradient. Thicker is larger.")]
+    root, titles = network.record.name[network.record.root], network.band_titles()
+    boxes, arrows = list(builder.box_of.values()), builder.arrows
+    scene = Scene(network.title(), subtitle(network), root, boxes, arrows, legend, titles)
+    lay_out_grid(scene)
+    if any(arrow.weight and not arrow.label_at for arrow in arrows):
+        legend.append((palette.MUTED, "Between two wide layers, point at an edge for its numbers."))
+    legend.append((palette.MUTED, f"{DEAD[1]} Off: the unit's slope is 0 for this input."))
+    return scene
+
+
+class _Builder:
+    def __init__(self, network: Network) -> None:
+        self.record = record = network.record
+        self.index = {node: i for i, node in enumerate(record.nodes)}
+        self.box_of: dict[Value, Box] = {}
+        self.arrows: list[Arrow] = []
+        last = len(network.layers)
+        for depth, layer in enumerate(network.layers, 1):
+            inputs = dict.fromkeys(x for unit in layer for x in unit.inputs)
+            self.compact = len(inputs) > ROOMY
+            for x in inputs:
+                if x not in self.box_of:  # an input, or something computed between two layers
+                    self._add_plain(x, column=2 * depth - 2, band=depth if depth > 1 else 0)
+            sizes = [abs(record.value[w]) for unit in layer for w in unit.weights]
+            largest = max(filter(math.isfinite, sizes), default=0.0) or 1.0
+            self.compact = len(layer) > ROOMY
+            for unit in layer:
+                self._add_unit(unit, depth, largest)
+        if record.root not in self.box_of:
+            self._add_plain(record.root, column=2 * last, band=last + 1)
+
+    def _row(self, node: Value, label: str = "") -> Row:
+        return Row(self.index[node], self.record.value[node], self.record.gradient[node], label)
+
+    def _describe(self, *nodes: Value) -> str:
+        record = self.record
+        return "\n".join(
+            f"{TEXT.name(record.name[n])} = {number(record.value[n])}, "
+            f"gradient {number(record.gradient[n])}"
+            for n in dict.fromkeys(nodes)
+        )
+
+    def _add_plain(self, node: Value, column: int, band: int) -> None:
+        """A box that is not a neuron, joined to the boxes that it was computed from."""
+        operation = operation_of(node, self.record.name)
+        compact = self.compact and node is not self.record.root
+        box = Box(self.record.name[node], operation, [self._row(node)], compact=compact)
+        box.column, box.band = column, band
+        stack, seen = [node], {node}
+        while stack:
+            user = stack.pop()
+            for position, x in enumerate(user.inputs):
+                if x in self.box_of and self.box_of[x].column < column and x not in seen:
+                    edges, dead = (
+                        [edge_key(self.index[user], position)],
+                        not self.record.gradient[x],
+                    )
+                    self.arrows.append(Arrow(self.box_of[x], box, edges, dead=dead))
+                elif isinstance(x, Value) and x not in seen and column:
+                    box.unseen.append(self.index[x])
+                    stack.append(x)
+                seen.add(x)
+        self.box_of[node] = box
+
+    def _add_unit(self, unit: Unit, depth: int, largest_weight: float) -> None:
+        z, h, name, gradient = unit.z, unit.h, self.record.name, self.record.gradient
+        parts = list(dict.fromkeys([unit.bias, z, h]))
+        one_step = h is z or all(x is z for x in h._prev)
+        operation = operation_of(h, name) if one_step else "a(z)"
+        box = Box(name[h], operation, [self._row(node, name[node]) for node in parts])
+        if self.compact:
+            box.rows, box.unseen = [self._row(h)], [self.index[node] for node in parts[:-1]]
+        if h is not z and not any(s for x, s in zip(h.inputs, h.slopes) if isinstance(x, Value)):
+            box.kind = "inactive"
+        box.compact, box.tip = self.compact, self._describe(*parts)
+        box.column, box.band = 2 * depth - 1, depth
+        self.box_of[h] = box
+        for k, (w, x) in enumerate(zip(unit.weights, unit.inputs)):
+            edges = [edge_key(self.index[z], position) for position in (k, k + len(unit.inputs))]
+            arrow = Arrow(self.box_of[x], box, edges, weight=self._row(w), tip=self._describe(w))
+            arrow.dead = not (passed(gradient[z], z.slopes[k + len(unit.inputs)]) or gradient[w])
+            arrow.thickness = 0.5 + 2 * min(1.0, abs(self.record.value[w]) / largest_weight)
+            self.arrows.append(arrow)

@@ -1,0 +1,99 @@
+"""Picture: a drawn graph that shows itself in a notebook and saves itself by suffix."""
+
+import os
+import webbrowser
+from functools import cached_property
+from pathlib import Path
+
+from micrograd_course.record import Record
+
+from . import files
+from .dot_source import to_dot
+from .scene import Scene
+from .stepper import Page
+from .svg import to_svg
+
+SUFFIXES = (".svg", ".png", ".pdf", ".dot", ".html")
+MOST_PIXELS = 16_000  # along a PNG's longer side
+
+
+def checked_suffix(path: str | os.PathLike[str]) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise ValueError(f"Cannot tell how to save {path}: end it in one of {' '.join(SUFFIXES)}.")
+    return suffix
+
+
+class Picture:
+    """What `draw` and `draw_dot` return."""
+
+    def __init__(
+        self, scene: Scene, record: Record | None, direction: str = "LR", format: str = "svg"
+    ) -> None:
+        self._scene, self._record, self._direction, self.format = scene, record, direction, format
+
+    @cached_property
+    def svg(self) -> str:
+        return to_svg(self._scene)
+
+    @cached_property
+    def source(self) -> str:
+        """The graph in Graphviz's DOT language."""
+        return to_dot(self._scene, self._direction)
+
+    def page(self) -> Page:
+        """The page that steps through both passes."""
+        if self._record is None:
+            raise ValueError("A step-through page needs viz.draw(loss) in place of draw_dot.")
+        return Page(self._scene.title, self.svg, self._record)
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Save as .svg, .png, .pdf, .dot, or .html (the step-through page)."""
+        match checked_suffix(path):
+            case ".svg":
+                content = self.svg.encode()
+            case ".dot":
+                content = self.source.encode()
+            case ".html":
+                content = self.page().html.encode()
+            case suffix:
+                content = self._export(suffix)
+        files.write(Path(path), content)
+        return Path(path)
+
+    def render(
+        self,
+        filename: str | os.PathLike[str] = "graph",
+        directory: str | os.PathLike[str] = "",
+        view: bool = False,
+        cleanup: bool = True,
+        format: str | None = None,
+    ) -> str:
+        """Save as `filename.format`, as graphviz's render does. No DOT file is left to clean up."""
+        path = self.save(Path(directory, f"{filename}.{format or self.format}"))
+        if view:
+            webbrowser.open(path.resolve().as_uri())
+        return str(path)
+
+    def _export(self, suffix: str) -> bytes:
+        try:
+            import vl_convert
+        except ImportError:
+            raise ImportError(
+                f"Saving {suffix} needs the export extra: run `pip install vl-convert-python`, "
+                "or save as .svg."
+            ) from None
+        if suffix == ".pdf":
+            return vl_convert.svg_to_pdf(self.svg)
+        size = max(map(float, self.svg.partition('viewBox="')[2].partition('"')[0].split()))
+        return vl_convert.svg_to_png(self.svg, scale=min(2.0, MOST_PIXELS / size))
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+    def _repr_html_(self) -> str:
+        fitted = self.svg.replace("<svg", '<svg style="max-width:100%;height:auto"', 1)
+        return f'<div class="tex2jax_ignore mathjax_ignore">{fitted}</div>'
+
+    def __repr__(self) -> str:
+        return f'<Picture "{self._scene.title}": .save("graph.svg") writes it>'

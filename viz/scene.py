@@ -1,0 +1,63 @@
+"""A scene: the boxes, arrows and bands of a picture. A view fills it in; svg.py draws it."""
+
+from dataclasses import dataclass, field
+
+Point = tuple[float, float]
+
+
+@dataclass
+class Row:
+    """A value beside its gradient."""
+
+    node: int  # its place in the graph's order, by which the step-through page finds it
+    value: float
+    gradient: float | None
+    label: str = ""
+    room: float = 0.0  # the least width of each cell, so that a column of rows lines up
+
+
+@dataclass(eq=False)
+class Box:
+    name: str
+    operation: str
+    rows: list[Row]
+    kind: str = "node"  # or "parameter", "constant" or "inactive"
+    compact: bool = False  # the name stands beside the numbers, not above them
+    room: float = 0.0  # the least width of that name
+    tip: str = ""  # shown on hover
+    column: int = 0
+    band: int = 0
+    unseen: list[int] = field(default_factory=list)  # other nodes that it stands for
+    x: float = 0.0  # of the centre
+    y: float = 0.0
+
+
+@dataclass(eq=False)
+class Arrow:
+    source: Box
+    target: Box
+    edges: list[str] = field(default_factory=list)  # the graph's edges that it stands for
+    slope: float | None = None  # the local derivative to write on it
+    weight: Row | None = None  # or the weight
+    dead: bool = False  # no gradient flows along it
+    thickness: float = 1.5
+    tip: str = ""
+    curve: list[Point] = field(default_factory=list)  # a start, then three points for each Bézier
+    label_at: Point | None = None
+
+
+@dataclass
+class Scene:
+    title: str
+    subtitle: list[str]  # in pieces, each of which is written as a label is
+    root: str  # the label of what the gradients are gradients of
+    boxes: list[Box]
+    arrows: list[Arrow]
+    legend: list[tuple[str, str]]  # (colour, sentence)
+    bands: dict[int, str] = field(default_factory=dict)  # titles, by Box.band
+    notes: list[tuple[Point, str]] = field(default_factory=list)  # labels that stand alone
+
+
+def edge_key(user: int, position: int) -> str:
+    """Names the edge into input `position` of node number `user`."""
+    return f"{user}:{position}"

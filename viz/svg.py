@@ -1,0 +1,283 @@
+"""Draw a laid-out scene as SVG.
+
+It has no ids and no style sheet, so that any number of pictures can share a page.
+"""
+
+import math
+from collections.abc import Iterator
+from html import escape
+
+from micrograd_course.notation import label_parts
+from micrograd_course.styles import HTML
+
+from . import measure, palette
+from .measure import HEADING, INSET, ROW, box_size, text_width
+from .scene import Arrow, Box, Row, Scene
+
+MARGIN = 18
+SANS = "Arial, Helvetica, 'Liberation Sans', sans-serif"
+SERIF = "'Times New Roman', Times, 'Liberation Serif', serif"
+
+
+def to_svg(scene: Scene) -> str:
+    left, top, right, bottom = _extent(scene)
+    pad, headroom = (12, 34) if scene.bands else (0, 4)
+    drawing_width = right - left + 2 * pad
+    header, header_width, header_height = _header(scene, drawing_width)
+    width = math.ceil(max(drawing_width, header_width) + 2 * MARGIN)
+    height = math.ceil(header_height + headroom + bottom - top + pad + MARGIN)
+    shift = f"{(width - drawing_width) / 2 + pad - left:.1f} {header_height + headroom - top:.1f}"
+    body = [
+        *_bands(scene, left - pad, top - headroom, right + pad, bottom + pad),
+        *(_arrow(arrow) for arrow in sorted(scene.arrows, key=lambda arrow: not arrow.dead)),
+        *(_pill(arrow) for arrow in scene.arrows),
+        *(_box(box) for box in scene.boxes),
+        *(_tag("text", _name(label, 15), x=x, y=y) for (x, y), label in scene.notes),
+    ]
+    content = [
+        _tag("rect", width=width, height=height, fill="white"),
+        _tag("g", header, class_="header"),
+        _tag("g", "\n" + "\n".join(filter(None, body)) + "\n", transform=f"translate({shift})"),
+    ]
+    picture = _tag(
+        "svg",
+        "\n".join(content),
+        xmlns="http://www.w3.org/2000/svg",
+        width=width,
+        height=height,
+        viewBox=f"0 0 {width} {height}",
+        font_family=SANS,
+        text_anchor="middle",
+        role="img",
+        aria_label=scene.title,
+    )
+    return picture + "\n"
+
+
+def _tag(tag: str, content: str = "", /, **attributes: object) -> str:
+    """An element. In attribute names, _ stands for -; attributes that are None are left out."""
+    written = "".join(
+        f' {name.strip("_").replace("_", "-")}="{_attribute(value)}"'
+        for name, value in attributes.items()
+        if value is not None
+    )
+    return f"<{tag}{written}>{content}</{tag}>" if content else f"<{tag}{written}/>"
+
+
+def _attribute(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.1f}".removesuffix(".0")
+    return escape(str(value)).replace("&#x27;", "'")
+
+
+def _text(words: str, x: float, y: float, size: float, fill: str, /, **more: object) -> str:
+    return _tag("text", escape(words), x=x, y=y, font_size=size, fill=fill, **more)
+
+
+def _name(label: str, size: float = measure.NAME_SIZE, slant: str = "italic") -> str:
+    """A label as text spans, with a subscript and a superscript stacked one above the other."""
+    spans, level = [], 0.0
+    under: tuple[str, float] | None = None  # the script before, which the next may stack with
+    overhang = 0.0
+    for position, words in label_parts(label):
+        rise = {"": 0.0, "_": 0.24, "^": -0.4}[position] * size
+        width = text_width(words, size * measure.SCRIPT) * 0.88  # Times is narrower than Arial
+        dx, overhang = overhang, 0.0
+        if position and under and under[0] != position:
+            dx, overhang, under = -under[1], max(0.0, under[1] - width), None
+        else:
+            under = (position, width) if position else None
+        script = {"font_size": size * measure.SCRIPT, "font_style": "normal"} if position else {}
+        spans.append(_tag("tspan", escape(words), dx=dx or None, dy=rise - level or None, **script))
+        level = rise
+    if level:  # a zero-width character carries the way back to the baseline
+        spans.append(_tag("tspan", "\u200b", dx=overhang or None, dy=-level))
+    style = {"font_family": SERIF, "font_style": slant, "font_size": size, "fill": palette.INK}
+    return _tag("tspan", "".join(spans), class_="name", **style) if spans else ""
+
+
+def _extent(scene: Scene) -> tuple[float, float, float, float]:
+    things = [(box.x, box.y, *box_size(box)) for box in scene.boxes]
+    things += [(x, y - 5, 1, 20) for (x, y), _ in scene.notes]
+    for arrow in scene.arrows:
+        things += [(x, y, 4, 4) for x, y in arrow.curve]
+        if arrow.label_at:
+            things.append((*arrow.label_at, *measure.pill_size(arrow)))
+    xs = [x + side * width / 2 for x, _, width, _ in things for side in (-1, 1)]
+    ys = [y + side * height / 2 for _, y, _, height in things for side in (-1, 1)]
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def _header(scene: Scene, room: float) -> tuple[str, float, float]:
+    """The title and the legend, side by side if they fit; and their width and height."""
+    start = {"text_anchor": "start"}
+    title_width = max(
+        text_width(scene.title, 21), sum(measure.label_width(piece, 16) for piece in scene.subtitle)
+    )
+    legend_width = 124 + max(text_width(sentence, 12.5) for _, sentence in scene.legend)
+    beside = title_width + 24 + legend_width <= room
+    x, y = (
+        (MARGIN + min(room, max(1600, title_width + 24 + legend_width)) - legend_width, 12.0)
+        if beside
+        else (MARGIN, 68.0)
+    )
+    root = scene.root if measure.label_width(scene.root) < 16 else "out"
+    key = [
+        _tag("rect", x=x, y=y, width=112, height=50, rx=7, fill="white", stroke=palette.LINE),
+        _text("node", x + 56, y + 18, 13, palette.INK),
+        _cell("value", x + INSET, y + HEADING, 45, "value"),
+        _cell(f"∂{root}/∂·", x + 51, y + HEADING, 58, "gradient"),
+    ]
+    parts = [
+        _text(scene.title, MARGIN, 32, 20, palette.INK, font_weight="bold", **start),
+        _tag(
+            "text",
+            "".join(_name(piece, 16, "normal") for piece in scene.subtitle),
+            x=MARGIN,
+            y=55,
+            **start,
+        ),
+        *key,
+        *(
+            _text(sentence, x + 124, y + 13 + 16 * i, 12.5, colour, **start)
+            for i, (colour, sentence) in enumerate(scene.legend)
+        ),
+    ]
+    return "".join(parts), max(title_width, legend_width), y + 64
+
+
+def _bands(scene: Scene, left: float, top: float, right: float, bottom: float) -> Iterator[str]:
+    """A band reaches from just after the one before it to just after its own last box."""
+    ends: dict[int, float] = {}
+    for box in scene.boxes:
+        ends[box.band] = max(ends.get(box.band, -math.inf), box.x + box_size(box)[0] / 2 + 5)
+    for band in sorted(ends) if scene.bands else []:
+        end, title = right if band == max(ends) else ends[band], scene.bands[band]
+        size = {"width": end - left, "height": bottom - top}
+        shape = _tag("rect", x=left, y=top, **size, rx=8, fill=palette.BAND)
+        words = _text(title, (left + end) / 2, top + 19, 11.5, palette.MUTED, font_weight="bold")
+        yield _tag("g", shape + words, class_="band")
+        left = end + 7
+
+
+def _arrow(arrow: Arrow) -> str:
+    colour = palette.LINE if arrow.dead or arrow.source.kind == "constant" else palette.FORWARD
+    (x0, y0), *rest = arrow.curve
+    line = _tag(
+        "path",
+        d=f"M{x0:.1f} {y0:.1f}C" + " ".join(f"{x:.1f} {y:.1f}" for x, y in rest),
+        fill="none",
+        stroke=colour,
+        stroke_width=min(arrow.thickness, 1.0) if arrow.dead else arrow.thickness,
+        stroke_dasharray="4 3" if arrow.dead else None,
+        stroke_opacity="0.6"
+        if arrow.weight and (arrow.source.compact or arrow.target.compact)
+        else None,
+    )
+    if not arrow.weight:  # many weights meet in one point, where arrowheads would be a blot
+        x, y = arrow.curve[-1]
+        before = next((point for point in reversed(arrow.curve) if point != (x, y)), (x - 1, y))
+        angle = math.degrees(math.atan2(y - before[1], x - before[0]))
+        turn = f"translate({x:.1f} {y:.1f}) rotate({angle:.0f})"
+        line += _tag("polygon", points="1,0 -7,-3.4 -7,3.4", fill=colour, transform=turn)
+    return _group(line, "edge dead" if arrow.dead else "edge", arrow.tip, arrow)
+
+
+def _pill(arrow: Arrow) -> str:
+    if not arrow.label_at or not (arrow.weight or arrow.slope is not None):
+        return ""
+    (x, y), (width, height) = arrow.label_at, measure.pill_size(arrow)
+    size, colour = measure.EDGE_SIZE, palette.MUTED if arrow.dead else palette.BACKWARD
+    frame = {"x": x - width / 2, "y": y - height / 2, "width": width, "height": height}
+    if arrow.weight:
+        shapes = _tag(
+            "rect", **frame, fill=palette.PARAMETER, stroke=palette.LINE, stroke_width=0.7
+        )
+        shapes += _tag("path", d=f"M{x:.1f} {y - 5:.1f}v10", stroke=palette.LINE, stroke_width=0.7)
+        for side, (kind, words, node) in zip((-1, 1), _numbers(arrow.weight)):
+            shapes += _text(words, x + side * width / 4, y + 4, size, _INK[kind], **node)
+    else:
+        assert arrow.slope is not None
+        shapes = _tag("rect", **frame, rx=8.5, fill="white", stroke=colour, stroke_opacity="0.55")
+        shapes += _text(measure.slope_text(arrow.slope), x, y + 4, size, colour, class_="slope")
+    return _group(shapes, "pill", arrow.tip, arrow)
+
+
+def _box(box: Box) -> str:
+    width, height = box_size(box)
+    left, top = box.x - width / 2, box.y - height / 2
+    parameter = box.kind == "parameter"
+    shapes = _tag(
+        "rect",
+        x=left,
+        y=top,
+        width=width,
+        height=height,
+        rx=0 if parameter else 7,
+        fill=palette.PARAMETER if parameter else "white",
+        stroke=palette.LINE,
+        stroke_dasharray="4 3" if box.kind == "inactive" else None,
+    )
+    if box.kind == "constant":
+        shapes += _text(measure.caption(box), box.x, box.y + 4, measure.TEXT_SIZE, palette.MUTED)
+        return _tag("g", shapes, class_="constant")
+    side = measure.side_width(box)
+    if box.compact:
+        words = " off" if box.kind == "inactive" else ""
+        x, y, top = left + side / 2 + 1, box.y + 4, top + INSET
+    else:
+        words, x, y, top = measure.caption(box), box.x, top + 18, top + HEADING
+    after = _tag("tspan", escape(words), font_size=measure.TEXT_SIZE, fill=palette.MUTED)
+    shapes += _tag("text", _name(box.name) + (after if words else ""), x=x, y=y)
+    cell = (width - side - 3 * INSET) / 2
+    for i, row in enumerate(box.rows):
+        y = top + i * ROW
+        if row.label:
+            shapes += _tag("text", _name(row.label, 15), x=left + side / 2 + 2, y=y + 14)
+        for k, (kind, words, node) in enumerate(_numbers(row)):
+            shapes += _cell(words, left + side + INSET + k * (cell + INSET), y, cell, kind, **node)
+    return _group(shapes, f"node {box.kind}".removesuffix(" node"), box.tip, box)
+
+
+_INK = {"value": palette.FORWARD, "gradient": palette.BACKWARD, "zero": palette.MUTED}
+_TINT = {
+    "value": palette.FORWARD_TINT,
+    "gradient": palette.BACKWARD_TINT,
+    "zero": palette.ZERO_TINT,
+}
+
+
+def _numbers(row: Row) -> list[tuple[str, str, dict[str, object]]]:
+    """The value and the gradient: the kind of each, its text, and what marks it for a reader."""
+    gradient = "–" if row.gradient is None else HTML.number(row.gradient)
+    return [
+        ("value", HTML.number(row.value), {"class_": "value", "data_node": row.node}),
+        (
+            "gradient" if row.gradient else "zero",
+            gradient,
+            {"class_": "gradient", "data_node": row.node},
+        ),
+    ]
+
+
+def _cell(words: str, x: float, y: float, width: float, kind: str, /, **more: object) -> str:
+    shape = _tag("rect", x=x, y=y, width=width, height=ROW - INSET, rx=4, fill=_TINT[kind])
+    size = measure.NUMBER_SIZE
+    return shape + _text(
+        words, x + width / 2, y + 14.5, size, _INK[kind], font_weight="bold", **more
+    )
+
+
+def _group(shapes: str, kind: str, tip: str, thing: Box | Arrow) -> str:
+    """One box or arrow, marked with the nodes and edges of the graph that it stands for."""
+    if isinstance(thing, Box):
+        nodes, edges = [*thing.unseen, *(row.node for row in thing.rows)], []
+    else:
+        nodes, edges = [thing.weight.node] if thing.weight else [], thing.edges
+    return _tag(
+        "g",
+        (_tag("title", escape(tip)) if tip else "") + shapes,
+        class_=kind,
+        data_nodes=" ".join(map(str, nodes)) or None,
+        data_edges=" ".join(edges) or None,
+    )
