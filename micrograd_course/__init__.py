@@ -1,6 +1,6 @@
 """A scalar autograd engine for learning and teaching backpropagation."""
 
-from . import lecture, losses, nn
+from . import datasets, lecture, losses, nn, optim
 from . import storage as storage  # teaches pickle and copy about Values
 from .calculus import grad, gradcheck
 from .custom import define_op
@@ -10,14 +10,19 @@ from .teach.exercises import exercise
 from .teach.explanation import explain
 from .teach.routes import paths
 from .teach.worksheet import Worksheet
+from .training import fit, predict
+from .vectorize import TraceError, vectorize
 
 __all__ = [
+    "TraceError",
     "Value",
     "Worksheet",
+    "datasets",
     "define_op",
     "dot",
     "exercise",
     "explain",
+    "fit",
     "grad",
     "gradcheck",
     "grads",
@@ -26,6 +31,9 @@ __all__ = [
     "maximum",
     "minimum",
     "nn",
+    "optim",
     "paths",
+    "predict",
     "values",
+    "vectorize",
 ]

@@ -1,16 +1,25 @@
 """The lectures' own networks."""
 
+import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from .engine import Value
 from .losses import squared_error
 from .module import checked_array
-from .nested import as_list
+from .nested import as_list, whole_number
 from .nn import MLP
 from .notation import indexed
 
-__all__ = ["WorkedExample", "worked_example", "xor_network"]
+__all__ = [
+    "WorkedExample",
+    "spam_network",
+    "spiral_network",
+    "tent_network",
+    "worked_example",
+    "xor_network",
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,3 +82,29 @@ def xor_network() -> MLP:
     [0.0, 1.0, 1.0, 0.0]
     """
     return MLP.from_arrays([([[1, 1], [1, 1]], [0, -1]), ([1, -2], 0)])
+
+
+def tent_network(depth: int) -> MLP:
+    """The tent 2 ReLU(s) - 4 ReLU(s - 1), fed into itself: 2^depth straight pieces on [0, 2].
+
+    The lecture's tent has half this height, and so never folds a second time.
+    """
+    first, again = ([[1], [1]], [0, -1]), ([[2, -4], [2, -4]], [0, -1])
+    return MLP.from_arrays([first, *[again] * (whole_number(depth, "depth") - 1), ([2, -4], 0)])
+
+
+def spiral_network(hidden: Sequence[int] = (32, 32), seed: int = 0) -> MLP:
+    """A two-class ReLU network for `datasets.spirals`.
+
+    Its first biases are spread over [-2, 2]. At 0, every crease would start through the origin.
+    """
+    rng = random.Random(seed)
+    model = MLP(2, [*hidden, 2], seed=rng)
+    for b in model.layers[0].bias:
+        b.data = rng.uniform(-2, 2)
+    return model
+
+
+def spam_network(features: int = 30, seed: int = 0) -> MLP:
+    """Three sigmoid units and one output, the logit: its sigmoid is the probability of spam."""
+    return MLP(features, [3, 1], activation="sigmoid", seed=seed)

@@ -11,7 +11,7 @@ from .nested import as_list
 from .notation import abridged, counted
 from .ops import Op, Vector, halves
 
-__all__ = ["binary_cross_entropy", "cross_entropy", "hinge", "softmax", "squared_error"]
+__all__ = ["binary_cross_entropy", "cross_entropy", "hinge", "one_hot", "softmax", "squared_error"]
 
 
 def squared_error(y_hat: Any, y: Any) -> Value:

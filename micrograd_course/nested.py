@@ -57,3 +57,9 @@ def leaves(parameters: Any, needed_by: str) -> list[Value]:
                 f"Give {needed_by} the leaves that it was computed from."
             )
     return list(dict.fromkeys(found))
+
+
+def whole_number(number: Any, what: str, least: int = 1) -> int:
+    if not isinstance(number, int | np.integer) or number < least:
+        raise ValueError(f"{what} must be a whole number of {least} or more, not {number!r}.")
+    return int(number)

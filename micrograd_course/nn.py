@@ -18,7 +18,7 @@ import numpy as np
 
 from .engine import Value, dots
 from .module import Module, checked_array
-from .nested import as_list
+from .nested import as_list, whole_number
 from .notation import counted, indexed
 
 __all__ = ["MLP", "Layer", "Module", "Neuron"]
@@ -45,7 +45,7 @@ class Neuron(Module):
         init: str = "scaled",
         seed: Seed = None,
     ) -> None:
-        nin = _size(nin, "The number of inputs")
+        nin = whole_number(nin, "The number of inputs")
         if not isinstance(nonlin, int | np.bool_):
             raise TypeError(f"nonlin is True or False. To choose one, use activation={nonlin!r}.")
         self.activation = _checked(activation)
@@ -108,7 +108,9 @@ class Layer(Module):
     def __init__(self, nin: int, nout: int, *, seed: Seed = None, **options: Any) -> None:
         """The options are Neuron's: nonlin, activation and init."""
         rng = _generator(seed)
-        self.neurons = [Neuron(nin, seed=rng, **options) for _ in range(_size(nout, "A width"))]
+        self.neurons = [
+            Neuron(nin, seed=rng, **options) for _ in range(whole_number(nout, "A width"))
+        ]
         self.name_parts(None, "h", None)
 
     def name_parts(self, layer: int | None, letter: str, output_layer: int | None) -> None:
@@ -258,12 +260,6 @@ def _one_for_each_layer(hidden: Any, output: Activation, depth: int) -> list[Act
         f"This network has {counted(depth, 'layer')} but got {counted(len(hidden), 'activation')}. "
         "List one for each hidden layer, or one for each layer and no output_activation."
     )
-
-
-def _size(size: Any, what: str) -> int:
-    if not isinstance(size, int | np.integer) or size < 1:
-        raise ValueError(f"{what} must be a whole number of 1 or more, not {size!r}.")
-    return int(size)
 
 
 def _generator(seed: Seed) -> random.Random | None:

@@ -77,6 +77,14 @@ class Style:
             return self.text(printable(op.name)) + call
         return self.fill(op.formula if isinstance(op.formula, str) else op.formula(*fields), inputs)
 
+    def slope_formula(self, op: Op, position: int, count: int, term: Callable[[str], str]) -> str:
+        """The local derivative to one of `count` inputs, written out; "" if it has no formula."""
+        if callable(op.slope_formulas):
+            return self.fill(op.slope_formulas(position, count), term)
+        if op.slope_formulas:
+            return self.fill(op.slope_formulas[position], term)
+        return self.text(printable(op.name)) + self.fill("′({0})", term) if count == 1 else ""
+
     def operand(self, op: Op, x: float, digits: int = 4) -> str:
         """A number as an input of `op`, in brackets if it needs them."""
         return self.number(x, digits) if op.is_call else self.factor(x, digits)

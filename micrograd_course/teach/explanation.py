@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from ..engine import Value
-from ..notation import counted, printable
+from ..notation import counted
 from ..record import Record
 from ..styles import Style
 from .document import Block, Document, Equation, Heading, equal
@@ -99,16 +99,11 @@ class Explanation(Document):
     def _local(self, node: Value, position: int, style: Style) -> str:
         """The formula of a node's local derivative to one of its inputs."""
         assert node.op
-        name, formulas = self.record.name, node.op.slope_formulas
+        name = self.record.name
 
         def term(field: str) -> str:
             x = node if field == "y" else node.inputs[int(field)]
             return style.name(name[x]) if isinstance(x, Value) else style.factor(x)
 
-        if callable(formulas):
-            return style.fill(formulas(position, len(node.inputs)), term)
-        if formulas:
-            return style.fill(formulas[position], term)
-        if len(node.inputs) == 1:
-            return style.text(printable(node.op.name)) + style.fill("′({0})", term)
-        return style.derivative(name[node], name[node.inputs[position]])
+        written = style.slope_formula(node.op, position, len(node.inputs), term)
+        return written or style.derivative(name[node], name[node.inputs[position]])

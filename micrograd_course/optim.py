@@ -1,0 +1,155 @@
+"""Optimizers, with PyTorch's formulas and defaults.
+
+Each rule is one `update` on flat vectors, which serves both `step()` and `fit`.
+"""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from .engine import REAL, Value
+from .nested import Array, leaves
+from .styles import TEXT
+
+__all__ = ["SGD", "Adam", "AdamW", "Diverged", "Optimizer"]
+
+
+class Diverged(FloatingPointError):
+    """Training has left the finite numbers. The parameters are the last good ones."""
+
+
+class Optimizer:
+    """A subclass writes `update`, and `reset` if it remembers anything between steps."""
+
+    def __init__(self, parameters: Iterable[Value], lr: float, weight_decay: float = 0.0) -> None:
+        self.parameters = leaves(parameters, type(self).__name__)
+        if not self.parameters:
+            raise ValueError(f"{type(self).__name__} got no parameters to train.")
+        self.lr, self.weight_decay = setting(lr, "lr"), setting(weight_decay, "weight_decay")
+        self.epochs = 0  # that fit has completed, so that another call goes on from there
+        self.reset()
+
+    def update(self, theta: Array, gradient: Array) -> None:
+        """Move the parameters theta, in place."""
+        raise NotImplementedError
+
+    def reset(self) -> None:
+        """Forget past gradients."""
+
+    def step(self) -> None:
+        """One update, from each parameter's .grad."""
+        theta = np.array([p.data for p in self.parameters])
+        with np.errstate(all="ignore"):
+            self.update(theta, np.array([p.grad for p in self.parameters], dtype=float))
+        if not np.isfinite(theta).all():
+            self.reset()
+            p = self.parameters[np.isfinite(theta).argmin()]
+            raise Diverged(
+                f"This step was not taken: {TEXT.name(p.label or 'a parameter')} has the gradient "
+                f"{p.grad}. The likely cause is too high a learning rate ({self.lr:g})."
+            )
+        self.store(theta)
+
+    def store(self, theta: Array) -> None:
+        """Write a flat vector back into the parameters."""
+        for p, number in zip(self.parameters, theta.tolist()):
+            p.data = number
+
+    def zero_grad(self) -> None:
+        for p in self.parameters:
+            p.grad = 0.0
+
+
+class SGD(Optimizer):
+    """v ← momentum · v + g, then θ ← θ - lr · v. Weight decay adds weight_decay · θ to g.
+
+    >>> w = Value(3.0)
+    >>> (w * w).backward()
+    >>> SGD([w], lr=0.25).step()
+    >>> w.data
+    1.5
+    """
+
+    def __init__(
+        self,
+        parameters: Iterable[Value],
+        lr: float = 1e-3,
+        momentum: float = 0.0,
+        weight_decay: float = 0.0,
+    ) -> None:
+        self.momentum = setting(momentum, "momentum")
+        super().__init__(parameters, lr, weight_decay)
+
+    def reset(self) -> None:
+        self.velocity = np.zeros(len(self.parameters))
+
+    def update(self, theta: Array, gradient: Array) -> None:
+        if self.weight_decay:
+            gradient = gradient + self.weight_decay * theta
+        if self.momentum:
+            gradient = self.velocity = self.momentum * self.velocity + gradient
+        theta -= self.lr * gradient
+
+
+class Adam(Optimizer):
+    """θ ← θ - lr · m̂ / (√v̂ + eps), where m̂ and v̂ are running means of g and g²."""
+
+    def __init__(
+        self,
+        parameters: Iterable[Value],
+        lr: float = 1e-3,
+        betas: tuple[float, float] = (0.9, 0.999),
+        eps: float = 1e-8,
+        weight_decay: float = 0.0,
+    ) -> None:
+        beta1, beta2 = (setting(beta, "Each of the betas", below=1.0) for beta in betas)
+        self.betas, self.eps = (beta1, beta2), setting(eps, "eps")
+        super().__init__(parameters, lr, weight_decay)
+
+    def reset(self) -> None:
+        self.steps = 0
+        self.m, self.v = np.zeros((2, len(self.parameters)))
+
+    def decay(self, theta: Array, gradient: Array) -> Array:
+        """Apply weight decay, and return the gradient to go on with."""
+        return gradient + self.weight_decay * theta
+
+    def update(self, theta: Array, gradient: Array) -> None:
+        if self.weight_decay:
+            gradient = self.decay(theta, gradient)
+        (beta1, beta2), m, v = self.betas, self.m, self.v
+        self.steps += 1
+        # m and v are decaying sums. Divided by the sum of their weights, they are m̂ and v̂.
+        m *= beta1
+        m += gradient
+        v *= beta2
+        v += gradient * gradient
+        m_weight = (1 - beta1**self.steps) / (1 - beta1)
+        v_root = math.sqrt((1 - beta2**self.steps) / (1 - beta2))
+        theta -= self.lr * v_root / m_weight * m / (np.sqrt(v) + self.eps * v_root)
+
+
+class AdamW(Adam):
+    """Adam, but weight decay shrinks θ directly and does not pass through the running means."""
+
+    def __init__(
+        self,
+        parameters: Iterable[Value],
+        lr: float = 1e-3,
+        betas: tuple[float, float] = (0.9, 0.999),
+        eps: float = 1e-8,
+        weight_decay: float = 0.01,
+    ) -> None:
+        super().__init__(parameters, lr, betas, eps, weight_decay)
+
+    def decay(self, theta: Array, gradient: Array) -> Array:
+        theta *= 1 - self.lr * self.weight_decay
+        return gradient
+
+
+def setting(number: object, name: str, below: float = math.inf) -> float:
+    if not isinstance(number, REAL) or not 0 <= float(number) < below:
+        limit = f" and below {below:g}" if below < math.inf else ""
+        raise ValueError(f"{name} must be a finite number of 0 or more{limit}, not {number!r}.")
+    return float(number)

@@ -1,0 +1,100 @@
+"""A plan in the lecture's matrix notation."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from .. import ops
+from ..notation import counted, indexed
+from ..styles import Style
+from ..teach.document import Block, Document, Equation, Heading
+from .plan import Elementwise, Plan, Product
+from .sums import Node
+
+
+class MatrixView(Document):
+    """Each step of both passes with its shapes. A matrix has a column for each of the n rows."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self._home: dict[Node, tuple[str, int]] = {plan.one: ("1", 1)}  # its block's name and size
+        self._times: Counter[str] = Counter()
+        self._weights: dict[tuple[Node, ...], tuple[str, str]] = {}
+        for block in plan.data:
+            self._add(block, "x")
+        for i, step in enumerate(plan.steps, 1):
+            self._add(step.nodes, "L" if step.nodes == plan.outputs else indexed("v", [i]))
+            if isinstance(step, Product) and (key := tuple(step.weights)) not in self._weights:
+                number = len(self._weights) + 1
+                self._weights[key] = (indexed("W", layer=number), indexed("b", layer=number))
+
+    def _add(self, block: list[Node], default: str) -> None:
+        name = re.sub(r"_\{[\d,]+\}", "", str(block[0].label)) or default
+        self._times[name] += 1
+        name += f"#{self._times[name]}" if self._times[name] > 1 else ""
+        self._home |= dict.fromkeys(block, (name, len(block)))
+
+    def _label(self, nodes: Sequence[Node]) -> str:
+        """The block that these nodes come from, or the several, in brackets."""
+        names = list(dict.fromkeys(map(self._label_of_one, nodes)))
+        if len(names) > 1:
+            return f"[{'; '.join(names[:2] + ['…'] * (len(names) > 2))}]"
+        is_part = nodes[0] in self._home and len(set(nodes)) < self._home[nodes[0]][1]
+        return names[0] + ("[part]" if is_part else "")
+
+    def _label_of_one(self, node: Node) -> str:
+        if node.constant is not None:
+            return f"{node.constant:.4g}"
+        return self._home[node][0] if node in self._home else str(node.label) or "θ"
+
+    def blocks(self, style: Style) -> Iterator[Block]:
+        steps = self.plan.steps
+        yield Heading(f"Forward: {counted(len(steps), 'step')}, with a column for each of n rows")
+        for step in steps:
+            name = style.name(self._label(step.nodes))
+            if isinstance(step, Product):
+                W, b = map(style.name, self._weights[tuple(step.weights)])
+                x = style.name(self._label(step.inputs))
+                formula = style.fill("{0} · {1}" + " + {2}" * step.has_bias, [W, x, b])
+                m, k = len(step.nodes), len(step.inputs)
+                yield Equation([name, formula], f"product: ({m} × {k}) @ ({k} × n)")
+            else:
+                inputs = [style.name(self._label(column)) for column in step.columns]
+                yield Equation([name, style.formula(step.op, inputs)], _shape(step.nodes))
+        yield Heading("Backward: a gradient with several lines is their sum")
+        for step in reversed(steps):
+            if isinstance(step, Product):
+                yield from self._product_back(step, style)
+            else:
+                yield from self._elementwise_back(step, style)
+
+    def _product_back(self, step: Product, style: Style) -> Iterator[Equation]:
+        (W, b), x = self._weights[tuple(step.weights)], self._label(step.inputs)
+        dz, m, k = style.derivative("L", self._label(step.nodes)), len(step.nodes), len(step.inputs)
+        if any(w.trains for w in step.weights):
+            formula = style.fill("{0} · {1}^T", [dz, style.name(x)])
+            yield Equation([style.derivative("L", W), formula], f"product: ({m} × n) @ (n × {k})")
+            if step.has_bias:
+                formula = style.fill("sum({0})", [dz])
+                yield Equation([style.derivative("L", b), formula], "over the n rows")
+        if any(node.trains for node in step.inputs):
+            formula = style.fill("{0}^T · {1}", [style.name(W), dz])
+            yield Equation([style.derivative("L", x), formula], f"product: ({k} × {m}) @ ({m} × n)")
+
+    def _elementwise_back(self, step: Elementwise, style: Style) -> Iterator[Equation]:
+        result, labels = self._label(step.nodes), [self._label(c) for c in step.columns]
+        for i, column in enumerate(step.columns):
+            if column[0].trains:
+                local = style.slope_formula(
+                    step.op,
+                    i,
+                    len(labels),
+                    lambda k: style.name(result if k == "y" else labels[int(k)]),
+                ) or style.derivative(result, labels[i])
+                formula = style.fill("{0} ⊙ {1}", [style.derivative("L", result), local])
+                remark = ("mask: " if step.op is ops.RELU else "") + _shape(column)
+                yield Equation([style.derivative("L", labels[i]), formula], remark)
+
+
+def _shape(nodes: Sequence[Node]) -> str:
+    return f"{len(nodes)} × n" if nodes[0].per_row else f"{len(nodes)} × 1, shared by all rows"

@@ -1,0 +1,86 @@
+"""Runner: a traced function, ready for any number of rows. Large batches go through in chunks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..engine import Value
+from ..nested import Array
+from .plan import Plan
+from .program import Program
+from .table import Table
+from .trace import trace
+
+CHUNK = 1 << 19  # numbers in one buffer: 4 MB
+KEPT_PROGRAMS = 6  # one serves one number of rows
+
+
+class Runner:
+    """`parameters` and `gradient` are flat vectors, which the programs read and write in place."""
+
+    def __init__(
+        self, function: Callable[..., Any], parameters: Sequence[Value], table: Table
+    ) -> None:
+        self.plan = plan = Plan(trace(function, parameters, table), parameters)
+        self._shared, self._shared_gradient = np.zeros((2, plan.shared_size, 1))
+        for node in plan.constants:
+            self._shared[node.index] = node.constant
+        self.parameters = self._shared[: len(parameters), 0]
+        self.gradient = self._shared_gradient[: len(parameters), 0]
+        self._chunk_rows = max(16, CHUNK // plan.size)
+        self._programs: dict[tuple[int, bool], Program] = {}
+        self.read_leaves()
+
+    def read_leaves(self) -> list[float]:
+        """Take the current number of each parameter, and of any other Value that is used."""
+        numbers = [leaf.data for leaf in self.plan.leaves]
+        self._shared[: len(numbers), 0] = numbers
+        return numbers
+
+    def mean(self, table: Table, which: Any = None, backward: bool = True) -> Callable[[], float]:
+        """A function that gives the mean loss over these rows, and sets `gradient`.
+
+        Rows that fit one chunk are loaded now, once, and stay until as many others are loaded.
+        """
+        if len(self.plan.outputs) != 1:
+            raise TypeError(f"A loss is one Value, not {len(self.plan.outputs)}: add them up.")
+        which = range(table.rows) if which is None else which
+        if len(which) <= self._chunk_rows:
+            return self._loaded(table, which, backward).run
+
+        def in_chunks() -> float:
+            mean, gradient = 0.0, np.zeros_like(self.gradient)
+            with np.errstate(all="ignore"):
+                for program in self._chunks(table, which, backward):
+                    mean += program.run() * (share := program.rows / len(which))
+                    gradient += share * self.gradient
+            if backward:
+                self.gradient[:] = gradient
+            return mean
+
+        return in_chunks
+
+    def outputs(self, table: Table) -> Array:
+        """rows × outputs."""
+        index = [node.index for node in self.plan.outputs]
+        results, done = np.empty((table.rows, len(index))), 0
+        for program in self._chunks(table, range(table.rows), backward=False):
+            program.run()
+            results[done : done + program.rows] = program.values[index].T
+            done += program.rows
+        return results
+
+    def _chunks(self, table: Table, which: Any, backward: bool) -> Iterator[Program]:
+        for start in range(0, len(which), self._chunk_rows):
+            yield self._loaded(table, which[start : start + self._chunk_rows], backward)
+
+    def _loaded(self, table: Table, which: Any, backward: bool) -> Program:
+        key = (len(which), backward)
+        if key not in self._programs:
+            if len(self._programs) == KEPT_PROGRAMS:
+                del self._programs[next(iter(self._programs))]
+            gradient = self._shared_gradient if backward else None
+            self._programs[key] = Program(self.plan, len(which), self._shared, gradient)
+        self._programs[key].load(table.arrays, which)
+        return self._programs[key]

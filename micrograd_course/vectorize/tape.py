@@ -1,0 +1,153 @@
+"""Tape: run a rule from the table once on stand-in arrays, and keep the NumPy calls that it made.
+
+Replaying those calls allocates nothing. Repeated calls are made once, unused ones not at all, and
+those that depend only on the data are set apart, to be made only when the data change.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+
+from ..engine import REAL
+from ..nested import Array
+
+Call = Callable[[], object]
+
+# Conditions are kept as 0.0 and 1.0, so that every block holds floats.
+_LOGICAL = {np.bitwise_and: np.logical_and, np.bitwise_or: np.logical_or, np.invert: np.logical_not}
+_NEEDS_OUT_BY_NAME = (np.maximum, np.minimum)
+
+
+class Block(NDArrayOperatorsMixin):
+    """Stands for an array of nodes × rows. Arithmetic on it is written down, not done."""
+
+    def __init__(self, tape: Tape, shape: tuple[int, ...], varies: bool, array: Any = None) -> None:
+        self.tape, self.shape, self.varies = tape, shape, varies
+        self.array = array  # None until the tape is finished, for a temporary result
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        if options.pop("out", inputs[:1])[0] is not inputs[0]:  # only x += y may name an output
+            return NotImplemented
+        if method != "__call__" or options or ufunc.nout != 1 or ufunc.signature:
+            return NotImplemented
+        return self.tape.apply(_LOGICAL.get(ufunc, ufunc), inputs)
+
+    def __array_function__(self, function: Any, _: object, inputs: Any, options: Any) -> Any:
+        if function is np.where and len(inputs) == 3:
+            return self.tape.apply(_where, inputs)
+        return NotImplemented
+
+    def __array__(self, *_: object, **__: object) -> Array:
+        raise TypeError("A block has no numbers yet.")
+
+    def __bool__(self) -> bool:
+        raise TypeError("A block has no numbers yet.")
+
+
+def _where(condition: Array, a: Array, b: Array, out: Array) -> None:
+    out[...] = np.where(condition, a, b)
+
+
+@dataclass
+class _Entry:
+    function: Callable[..., object]  # takes the inputs and then the output
+    inputs: Sequence[Any]
+    output: Block
+    careful: Callable[..., object] | None
+
+
+class Tape:
+    def __init__(self) -> None:
+        self._entries: list[_Entry] = []
+        self._known: dict[Hashable, Block] = {}
+        self._filled: dict[tuple[float, tuple[int, ...]], Array] = {}
+
+    def block(self, array: Array, varies: bool = True) -> Block:
+        return Block(self, array.shape, varies, array)
+
+    def write(self, function: Any, inputs: Sequence[Any], out: Array, careful: Any = None) -> Block:
+        """Note function(*inputs, out). `careful` does the same job when numbers are not finite."""
+        output = self.block(out, any(x.varies for x in inputs if isinstance(x, Block)))
+        self._entries.append(_Entry(function, inputs, output, careful))
+        return output
+
+    def apply(self, function: Any, inputs: Sequence[Any], careful: Any = None) -> Block:
+        """Note an entry-by-entry call, whose result goes to a temporary block."""
+        if not all(isinstance(x, (Block, *REAL)) for x in inputs):
+            raise TypeError("A rule may combine its inputs only with plain numbers.")
+        inputs = [x if isinstance(x, Block) else float(x) for x in inputs]
+        blocks = [x for x in inputs if isinstance(x, Block)]
+        number = next((x for x in inputs if isinstance(x, float)), None)
+        last = number is inputs[-1]
+        if function is np.power and last and number == 2.0:
+            return self.apply(np.square, blocks)
+        if (function is np.add and number == 0.0) or (
+            number == 1.0 and (function is np.multiply or (function is np.power and last))
+        ):
+            return blocks[0]
+        key = (function, *(id(x) if isinstance(x, Block) else repr(x) for x in inputs))
+        # A call with a careful twin makes a gradient, which is added to later: it is not shared.
+        if careful or key not in self._known:
+            shape = (max(x.shape[0] for x in blocks), max(x.shape[1] for x in blocks))
+            result = Block(self, shape, any(x.varies for x in blocks))
+            self._entries.append(_Entry(function, inputs, result, careful))
+            if careful:
+                return result
+            self._known[key] = result
+        return self._known[key]
+
+    def store(self, result: Block | float, out: Array) -> None:
+        """Have a result end up in `out`: if possible, by computing it there in the first place."""
+        if isinstance(result, Block) and result.array is None and result.shape == out.shape:
+            result.array = out
+        else:
+            self.write(np.positive, [result if isinstance(result, Block) else float(result)], out)
+
+    def finish(self) -> tuple[list[Call], list[Call], list[Call]]:
+        """The calls to make when the data change; those for each step; and all, done carefully."""
+        last_use: dict[int, _Entry] = {}
+        needed = []
+        for entry in reversed(self._entries):
+            if entry.output.array is not None or id(entry.output) in last_use:
+                needed.append(entry)
+                for x in entry.inputs:
+                    last_use.setdefault(id(x), entry)
+
+        # A temporary's array serves again once it has been read for the last time.
+        spare: dict[tuple[int, ...], list[Array]] = {}
+        borrowed: set[int] = set()
+        once, always, careful = list[Call](), list[Call](), list[Call]()
+        for entry in reversed(needed):
+            for x in entry.inputs:
+                if id(x) in borrowed and last_use[id(x)] is entry:
+                    borrowed.remove(id(x))
+                    spare.setdefault(x.shape, []).append(x.array)
+            out = entry.output
+            if out.array is None:
+                reusable = spare.get(out.shape) if out.varies else None
+                out.array = reusable.pop() if reusable else np.empty(out.shape)
+                borrowed.update([id(out)] * out.varies)
+            call = self._bound(entry.function, entry)
+            (always if out.varies else once).append(call)
+            careful.append(self._bound(entry.careful, entry) if entry.careful else call)
+        return once, always, careful
+
+    def _bound(self, function: Callable[..., object], entry: _Entry) -> Call:
+        # NumPy takes a number fastest as an array: of no dimensions, or of full size for maximum.
+        by_name = function in _NEEDS_OUT_BY_NAME
+        shape = entry.output.shape if by_name else ()
+        inputs = [x.array if isinstance(x, Block) else self._full(x, shape) for x in entry.inputs]
+        if by_name:
+            return partial(function, *inputs, out=entry.output.array)
+        return partial(function, *inputs, entry.output.array)
+
+    def _full(self, number: float, shape: tuple[int, ...]) -> Array:
+        if (number, shape) not in self._filled:
+            self._filled[number, shape] = np.full(shape, number)
+        return self._filled[number, shape]

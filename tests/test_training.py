@@ -1,0 +1,165 @@
+import numpy as np
+import pytest
+
+from micrograd_course import Value, datasets, fit, losses, nn, optim, predict, training, values
+
+X, Y = datasets.moons(40)
+OPTIMIZERS = [
+    (optim.SGD, {"lr": 0.05}),
+    (optim.SGD, {"lr": 0.05, "momentum": 0.9, "weight_decay": 0.1}),
+    (optim.Adam, {}),
+    (optim.Adam, {"lr": 0.1, "betas": (0.5, 0.9), "eps": 0.01, "weight_decay": 0.1}),
+    (optim.AdamW, {"lr": 0.1}),
+]
+
+
+def network():
+    return nn.MLP(2, [4, 1], "tanh", seed=0)
+
+
+def weights(model):
+    return values(model.parameters())
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings", "expected"),  # PyTorch's w after 5 steps on (w - 1)⁴ from w = 2
+    [
+        (*pair, w)
+        for pair, w in zip(
+            OPTIMIZERS,
+            [
+                1.540789561440131,
+                0.6661211078827246,
+                1.9950013204526549,
+                1.5774142262197703,
+                1.5259134363239961,
+            ],
+        )
+    ],
+)
+def test_optimizers_follow_pytorch(kind, settings, expected):
+    w = Value(2)
+    optimizer = kind([w], **settings)
+    for _ in range(5):
+        optimizer.zero_grad()
+        ((w - 1) ** 4).backward()
+        optimizer.step()
+    assert w.data == pytest.approx(expected, rel=1e-13)
+
+
+@pytest.mark.parametrize(("kind", "settings"), OPTIMIZERS)
+def test_fit_equals_a_scalar_loop(kind, settings):
+    fast, slow = network(), network()
+    history = fit(fast, X, Y, optimizer=kind(fast.parameters(), **settings), epochs=4)
+    optimizer, seen = kind(slow.parameters(), **settings), []
+    for _ in range(4):
+        optimizer.zero_grad()
+        loss = sum(losses.squared_error(slow(x), y) for x, y in zip(X, Y)) / len(X)
+        loss.backward()
+        optimizer.step()
+        seen.append(loss.data)
+    np.testing.assert_allclose([*history.loss, *weights(fast)], [*seen, *weights(slow)], 1e-9)
+
+
+@pytest.mark.parametrize("batch_size", [None, 16])
+def test_a_second_call_goes_on_where_the_first_stopped(batch_size):
+    options = {"batch_size": batch_size, "seed": 3, "lr": lambda epoch: 0.1 / (1 + epoch)}
+    once, twice = network(), network()
+    whole = fit(once, X, Y, epochs=6, **options).loss
+    halves = [loss for _ in range(2) for loss in fit(twice, X, Y, epochs=3, **options).loss]
+    assert whole == halves and (weights(once) == weights(twice)).all()
+
+
+def test_minibatches_cover_every_row_in_an_order_set_by_the_seed():
+    still = fit(network(), X, Y, epochs=1, batch_size=7, lr=0).loss
+    assert still == pytest.approx(fit(network(), X, Y, epochs=1).loss)
+    runs = [fit(network(), X, Y, epochs=2, batch_size=7, seed=seed).loss for seed in (0, 0, 1)]
+    assert runs[0] == runs[1] != runs[2]
+
+
+def test_validation_of_the_same_size_does_not_disturb_training():
+    model, (X_held, Y_held) = network(), datasets.moons(40, seed=1)
+    history = fit(model, X, Y, epochs=5, validation=(X_held, Y_held[:, None]))
+    assert history.loss == fit(network(), X, Y, epochs=5).loss
+    error = np.mean((predict(model, X_held)[:, 0] - Y_held) ** 2)
+    assert history.validation_loss[4] == pytest.approx(error)
+
+
+def test_parameters_outside_the_optimizer_stay_frozen():
+    model = network()
+    before = weights(model)
+    fit(model, X, Y, optimizer=optim.SGD(model.layers[1].parameters(), 0.1), epochs=3)
+    assert (weights(model) != before).tolist() == [False] * 12 + [True] * 5
+
+
+def test_ctrl_c_keeps_the_progress(capsys):
+    def interrupting(epoch):
+        if epoch == 3:
+            raise KeyboardInterrupt
+        return 0.01
+
+    stopped, finished = network(), network()
+    history = fit(stopped, X, Y, epochs=100, lr=interrupting)
+    assert history.interrupted and history.loss == fit(finished, X, Y, epochs=3).loss
+    assert (weights(stopped) == weights(finished)).all()
+    assert "after 3 epochs" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("batch_size", [None, 8])
+@pytest.mark.parametrize(("lr", "epochs"), [(50, 1000), (1e200, 1)])
+def test_divergence_names_the_epoch_and_leaves_usable_weights(lr, epochs, batch_size):
+    model = network()
+    optimizer = optim.SGD(model.parameters(), lr, momentum=0.5)
+    with pytest.raises(optim.Diverged, match=r"in epoch \d+\..*too high a learning rate"):
+        fit(model, X, Y, optimizer=optimizer, epochs=epochs, batch_size=batch_size)
+    assert np.isfinite(fit(model, X, Y, optimizer=optimizer, epochs=2, lr=1e-12).loss).all()
+
+
+def test_an_infinite_slope_is_named_by_fit_and_by_step():
+    model = nn.MLP.from_arrays([([0, 0], 0)])
+    with pytest.raises(optim.Diverged, match="infinite slope"):
+        fit(model, X, Y, loss=lambda out, y: out.sqrt())
+    model([1, 1]).sqrt().backward()
+    with pytest.raises(optim.Diverged, match="has the gradient inf"):
+        optim.SGD(model.parameters()).step()
+    assert not weights(model).any()
+
+
+def test_only_a_long_run_shows_a_bar(capsys, monkeypatch):
+    fit(network(), X, Y, epochs=3)
+    monkeypatch.setattr(training, "QUIET_SECONDS", 0)
+    fit(network(), X, Y, epochs=3, progress=False)
+    assert capsys.readouterr().err == ""
+    assert len(fit(network(), X, Y, epochs=3).loss) == 3 and "3/3" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"optimizer": optim.Adam(network().parameters())}, "another model"),
+        ({"optimizer": optim.Adam}, "Make the optimizer first"),
+        ({"loss": "hinge"}, "loss is a function"),
+        ({"epochs": -1}, "epochs must be"),
+        ({"batch_size": 0}, "batch_size must be"),
+        ({"lr": -1}, "lr must be"),
+        ({"validation": X}, "a pair"),
+        ({"validation": (X[:, :1], Y)}, "validation row"),
+        ({"loss": losses.hinge, "batch_size": 4}, "-1 or 1.*row 0"),
+        ({"loss": losses.binary_cross_entropy, "validation": (X, 2 * Y)}, "validation.*row 1"),
+    ],
+)
+def test_bad_input_changes_nothing(options, message):
+    model = network()
+    with pytest.raises((TypeError, ValueError), match=message):
+        fit(model, X, Y, **options)
+    assert (weights(model) == weights(network())).all()
+
+
+def test_an_optimizer_refuses_what_it_cannot_train():
+    for parameters, message in [
+        ([Value(1) * 2], "computed by"),
+        (network(), "model.parameters"),
+        ([], "no param"),
+    ]:
+        with pytest.raises((TypeError, ValueError), match=message):
+            optim.SGD(parameters)
