@@ -1,1 +1,1 @@
-"""Measurements, each side by side with a peer in one run. Run one as `python -m benchmarks.NAME`."""
+"""Measurements, side by side with peers. Run one as `python -m benchmarks.NAME`."""

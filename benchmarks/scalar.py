@@ -46,10 +46,16 @@ def chain(length: int) -> None:
     v.backward()
 
 
+def ten_times(work: Callable[[], float]) -> Callable[[], object]:
+    return lambda: [work() for _ in range(10)]
+
+
 def compare(title: str, theirs: Callable[[], float], ours: Callable[[], float], runs: int) -> None:
     if not math.isclose(theirs(), ours(), rel_tol=1e-9):
         sys.exit(f"{title}: the two engines disagree")
-    slow, fast = race({"theirs": theirs, "ours": ours}, rounds=11).values()
+    # Ten in a row, as in a training loop, so that each pass also pays for freeing the last one.
+    slow, fast = race({"theirs": ten_times(theirs), "ours": ten_times(ours)}, rounds=5).values()
+    runs *= 10
     row(title, duration(slow / runs), duration(fast / runs), f"{slow / fast:.1f}")
 
 

@@ -11,7 +11,7 @@ Work = Callable[[], object]
 
 
 def seconds(work: Work) -> float:
-    gc.collect()  # it stays on: collecting is part of what an engine costs
+    gc.collect()  # of earlier work's garbage; the collector stays on
     start = time.perf_counter()
     work()
     return time.perf_counter() - start

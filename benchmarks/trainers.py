@@ -93,7 +93,7 @@ def with_torch(task: Task) -> Train:
     layers = [[torch.tensor(a, requires_grad=True) for a in layer] for layer in task.layers]
     adam = torch.optim.Adam([a for layer in layers for a in layer], LR, fused=True)
     activation = getattr(torch, task.activation)
-    loss = {
+    loss: Any = {
         "squared_error": functional.mse_loss,
         "binary_cross_entropy": functional.binary_cross_entropy_with_logits,
         "cross_entropy": functional.cross_entropy,
@@ -111,7 +111,8 @@ def with_torch(task: Task) -> Train:
     return task.loop(step, torch.tensor(task.X), torch.tensor(task.Y))
 
 
-def _adam(xp: Any, theta: Any, m: Any, v: Any, g: Any, t: Any) -> tuple[Any, Any, Any]:
+def _adam(xp: Any, state: Any, g: Any, t: Any) -> tuple[Any, Any, Any]:
+    theta, m, v = state
     m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g * g
     return theta - LR / (1 - 0.9**t) * m / (xp.sqrt(v / (1 - 0.999**t)) + 1e-8), m, v
 
@@ -132,7 +133,7 @@ def with_jax(task: Task) -> Train:
 
     def whole_step(state: Any, t: Any, x: Any, y: Any) -> Any:
         mean, gradients = jax.value_and_grad(loss)([each[0] for each in state], x, y)
-        return [_adam(jnp, *each, g, t) for each, g in zip(state, gradients)], t + 1, mean
+        return [_adam(jnp, each, g, t) for each, g in zip(state, gradients)], t + 1, mean
 
     jitted = jax.jit(whole_step, donate_argnums=(0, 1))
     arrays = [a for layer in task.layers for a in layer]
@@ -163,8 +164,8 @@ def with_numpy(task: Task) -> Train:
         mean, dz = _numpy_loss(task.loss, z, y)
         for i in reversed(range(0, len(state), 2)):
             h, W = hs[i // 2], state[i][0]
-            state[i] = _adam(np, *state[i], dz.T @ h, t)
-            state[i + 1] = _adam(np, *state[i + 1], dz.sum(axis=0), t)
+            state[i] = _adam(np, state[i], dz.T @ h, t)
+            state[i + 1] = _adam(np, state[i + 1], dz.sum(axis=0), t)
             if i:
                 dz = dz @ W * (h > 0 if relu else h * (1 - h))
         return mean

@@ -44,6 +44,19 @@ sigmoid = _elementary("sigmoid", _logistic, _logistic)
 relu = _elementary("relu", lambda x: 0.0 if x <= 0.0 else x, lambda x: np.maximum(x, 0.0))
 
 
+def is_on(y: Number) -> Number:
+    """sign(y) for a y that cannot be negative, which NumPy can find in half the time."""
+    return np.ceil(np.minimum(y, 1.0)) if hasattr(y, "shape") else sign(y)
+
+
+def both_sigmoids(x: Number) -> tuple[Number, Number]:
+    """σ(x) and σ(-x). The second is 1 - σ(x), but stays accurate where that would round to 0."""
+    y = sigmoid(x)
+    if hasattr(x, "after_overflow"):  # a batch, which can reuse the exp(-x) inside y
+        return y, (y * exp(-x)).after_overflow(1.0)
+    return y, sigmoid(-x)
+
+
 def is_zero(x: Number) -> Number:
     """1 where x is 0, and 0 elsewhere."""
     return 1.0 - abs(sign(x))

@@ -9,6 +9,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from decimal import Decimal
@@ -114,12 +115,14 @@ class Value:
 
     def backward(self) -> None:
         """Add d(self)/d(leaf) to each leaf's .grad. Other nodes show this pass alone."""
-        steps = [node for node in order([self]) if node.op]
+        steps = order([self])
         for node in steps:
             node.grad = 0.0
         self.grad += 1.0
         for node in reversed(steps):  # so a node's gradient is complete before it is passed on
             upstream = node.grad
+            if upstream == 0.0 and math.isfinite(sum(node.slopes)):
+                continue  # nothing to pass on, as behind a ReLU that is off
             for x, slope in zip(node.inputs, node.slopes):
                 # A slope of 0 passes 0, even if the upstream gradient is infinite.
                 if slope and type(x) is not float:
@@ -204,9 +207,9 @@ class Value:
 
 
 def order(roots: Iterable[Value], seen: set[Value] | None = None) -> list[Value]:
-    """The roots and all that they were computed from, each node after its inputs.
+    """The nodes that operations made on the way to the roots, each after its inputs.
 
-    Nodes in `seen` are left out. The search keeps its own stack, so no graph is too deep.
+    Leaves, and nodes in `seen`, are left out. The search has its own stack: no graph is too deep.
     """
     seen = set() if seen is None else seen
     ordered: list[Value] = []
@@ -214,13 +217,11 @@ def order(roots: Iterable[Value], seen: set[Value] | None = None) -> list[Value]
     pending: Any = iter(roots)
     while True:
         for x in pending:
-            if x not in seen and type(x) is not float:
+            if type(x) is not float and x.op and x not in seen:
                 seen.add(x)
-                if x.op:
-                    stack.append((x, pending))
-                    pending = iter(x.inputs)
-                    break
-                ordered.append(x)
+                stack.append((x, pending))
+                pending = iter(x.inputs)
+                break
         else:
             if not stack:
                 return ordered
@@ -291,11 +292,16 @@ def dots(
     rows: Iterable[tuple[Iterable[Operand], Operand | None]], xs: Iterable[Operand]
 ) -> list[Value]:
     """Wx + b: one weighted sum of the same xs for each (weights, bias)."""
-    xs, x = _operands(xs)
+    xs, x = _operands(xs)  # the nodes, and their numbers
+    bs: tuple[Operand, ...]
+    b: tuple[float, ...]
     sums = []
     for weights, bias in rows:
         ws, w = _operands(weights)
-        bs, b = _operands(() if bias is None else (bias,))
+        if isinstance(bias, Value):
+            bs, b = (bias,), (bias._data,)
+        else:
+            bs, b = _operands(() if bias is None else (bias,))
         if len(w) != len(x):
             raise ValueError(f"dot needs a weight for each input but got {len(w)} and {len(x)}.")
         y, slopes = ops.weighted_sum(w, x, b), ops.weighted_sum_slopes(w, x, b)

@@ -127,10 +127,21 @@ SQUARED_ERROR = Op(
     "squared error",
 )
 
+
+def _binary_cross_entropy(z: Number, y: Number) -> Number:
+    y = y + require((y >= 0.0) & (y <= 1.0))
+    return el.relu(z) - y * z + el.log1p(el.exp(-abs(z)))
+
+
+def _binary_cross_entropy_slopes(z: Number, y: Number, loss: Number) -> Vector:
+    p, not_p = el.both_sigmoids(z)
+    return (1.0 - y) * p - y * not_p, -z  # p - y, without rounding away the last of 1 - p
+
+
 BINARY_CROSS_ENTROPY = Op(
     "binary_cross_entropy",
-    lambda z, y: el.relu(z) - y * z + el.log1p(el.exp(-abs(z))) + require((y >= 0.0) & (y <= 1.0)),
-    lambda z, y, loss: ((1.0 - y) * el.sigmoid(z) - y * el.sigmoid(-z), -z),
+    _binary_cross_entropy,
+    _binary_cross_entropy_slopes,
     slope_formulas=["(sigmoid({0}) − {1})", "(−{0})"],
     symbol="cross-entropy",
     needs="a target from 0 to 1",
@@ -189,7 +200,7 @@ def _log_add_exp(a: Number, b: Number) -> Number:
     return top + el.log1p(rest)
 
 
-LOG_ADD_EXP = Op("logaddexp", _log_add_exp, lambda a, b, y: (el.sigmoid(a - b), el.sigmoid(b - a)))
+LOG_ADD_EXP = Op("logaddexp", _log_add_exp, lambda a, b, y: el.both_sigmoids(a - b))
 EQUALS = Op("equals", lambda a, b: el.is_zero(a - b), lambda a, b, y: (0.0, 0.0))
 CLASS_INDEX = Op(
     "class",

@@ -129,8 +129,8 @@ class Layer(Module):
         return [neuron.b for neuron in self.neurons]
 
     def __call__(self, x: Any) -> Any:
-        if all(type(neuron) is Neuron for neuron in self.neurons):
-            hs = [neuron.activate(z) for neuron, z in zip(self.neurons, self.pre_activations(x))]
+        if set(map(type, self.neurons)) == {Neuron}:
+            hs = list(map(Neuron.activate, self.neurons, self.pre_activations(x)))
         else:  # a subclass of Neuron may have its own __call__
             hs = [neuron(x) for neuron in self.neurons]
         return hs[0] if len(hs) == 1 else hs

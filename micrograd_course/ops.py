@@ -12,9 +12,11 @@ import numpy as np
 
 from .elementary import (
     Number,
+    both_sigmoids,
     cos,
     exp,
     high_and_low,
+    is_on,
     is_zero,
     log,
     log1p,
@@ -142,18 +144,18 @@ SQRT = Op("sqrt", sqrt, lambda x, y: (0.5 / abs(y),), "", ["(0.5 / {y})"], needs
 SIN = Op("sin", sin, lambda x, y: (cos(x),), slope_formulas=["cos({0})"])
 COS = Op("cos", cos, lambda x, y: (-sin(x),), slope_formulas=["(−sin({0}))"])
 
-# These two slopes equal their textbook formulas, but do not round to 0 when y is close to 1.
-SIGMOID = Op("sigmoid", sigmoid, lambda x, y: (y * sigmoid(-x),), "", ["{y} · (1 − {y})"])
-TANH = Op(
-    "tanh",
-    tanh,
-    lambda x, y: (4.0 * sigmoid(2.0 * x) * sigmoid(-2.0 * x),),
-    slope_formulas=["(1 − {y}^2)"],
-)
+
+def _bell(x: Number) -> Number:
+    """σ(x)(1 - σ(x)). Worked out from y, the next two slopes would round to 0 as y nears 1."""
+    return operator.mul(*both_sigmoids(x))
+
+
+SIGMOID = Op("sigmoid", sigmoid, lambda x, y: (_bell(x),), slope_formulas=["{y} · (1 − {y})"])
+TANH = Op("tanh", tanh, lambda x, y: (4.0 * _bell(2.0 * x),), slope_formulas=["(1 − {y}^2)"])
 
 # Kinks and jumps. sign(0) is 0, so the slope at a kink is 0 and a tie splits evenly.
 
-RELU = Op("relu", relu, lambda x, y: (sign(y),), "ReLU({0})", ["[{0} > 0]"], "ReLU")
+RELU = Op("relu", relu, lambda x, y: (is_on(y),), "ReLU({0})", ["[{0} > 0]"], "ReLU")
 ABS = Op("abs", abs, lambda x, y: (sign(x),), slope_formulas=["sign({0})"])
 SIGN = Op("sign", sign, lambda x, y: (0.0,))
 STEP = Op("step", lambda x: sign(1.0 + sign(x)), lambda x, y: (0.0,))

@@ -14,6 +14,12 @@ def passed(upstream: float, slope: float) -> float:
     return upstream * slope if slope else 0.0
 
 
+def with_leaves(steps: list[Value], *roots: Value) -> list[Value]:
+    """The engine's order with the leaves put in, each just before its first use."""
+    nodes = [x for step in steps for x in (*step.inputs, step) if type(x) is not float]
+    return list(dict.fromkeys([*nodes, *roots]))
+
+
 def check_root(root: object, reader: str) -> None:
     """Refuse anything but one Value, and show the right call."""
     if isinstance(root, Value):
@@ -35,7 +41,7 @@ class Record:
     def __init__(self, root: Value, reader: str) -> None:
         check_root(root, reader)
         self.root = root
-        self.nodes = order([root])
+        self.nodes = with_leaves(order([root]), root)
         self.value = {node: node.data for node in self.nodes}
         self.label = {node: node.label for node in self.nodes}
         self.gradient = dict.fromkeys(self.nodes, 0.0)

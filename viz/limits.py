@@ -1,9 +1,10 @@
 """How large a graph may be drawn."""
 
 from micrograd_course.engine import Value, order
+from micrograd_course.record import with_leaves
 
 MOST_NODES, MOST_EDGES = 2_000, 3_000  # in the operations view, constants included
-MOST_IN_NEURON_VIEW = 20_000  # nodes of the recorded graph, which are mostly weights
+MOST_WEIGHTS = 20_000  # in the neuron view
 ONE_ROW = "Draw the loss of one row: viz.draw(losses.squared_error(model(X[0]), Y[0]))."
 
 
@@ -16,18 +17,21 @@ def check_size(nodes: int, edges: int) -> None:
 
 
 class _Limited(set[Value]):
+    edges = 0
+
     def add(self, node: Value) -> None:
         super().add(node)
-        if max(len(self), len(node.inputs) / 2) > MOST_IN_NEURON_VIEW:
+        self.edges += len(node.inputs)
+        if self.edges > 2 * MOST_WEIGHTS:  # a weight makes two edges: its own and its input's
             raise ValueError(
-                f"This graph is too large to draw: the limit is {MOST_NODES:,} nodes, or "
-                f"{MOST_IN_NEURON_VIEW:,} for one pass through a network. {ONE_ROW}"
+                f"This graph is too large to draw: the limit is {MOST_NODES:,} nodes, or about "
+                f"{MOST_WEIGHTS:,} weights for one pass through a network. {ONE_ROW}"
             )
 
 
 def nodes_within_limit(root: Value) -> list[Value]:
     """The graph's nodes. It stops at the limit, so a huge graph is refused at once."""
-    return order([root], _Limited())
+    return with_leaves(order([root], _Limited()), root)
 
 
 def size_of(nodes: list[Value]) -> tuple[int, int]:

@@ -49,8 +49,8 @@ class Plan:
         self.outputs = [self._per_row(node_of[output]) for output in trace.outputs]
         roots: Any = self.outputs  # order() needs only .op and .inputs
         nodes: list[Any] = order(roots)
-        self.steps = _grouped([node for node in nodes if node.op])
-        self.constants = [node for node in nodes if node.constant is not None]
+        self.steps = _grouped(nodes)
+        self.constants = [x for node in nodes for x in node.inputs if x.constant is not None]
         # The Values to read at each call: the parameters first.
         self.leaves = {v: node for v, node in node_of.items() if not node.op and node.varies}
 

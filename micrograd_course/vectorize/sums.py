@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from .. import ops
 from ..engine import Value, order
 from ..ops import Op, halves
+from ..record import with_leaves
 from .trace import Trace
 
 
@@ -42,7 +43,7 @@ def nodes_of(trace: Trace, parameters: Sequence[Value]) -> dict[Value, Node]:
     """A Node for each Value. A neuron written as sum(w * x) + b comes out as dot(w, x, b)."""
     nodes = {p: Node(label=p.label, varies=True, trains=True) for p in parameters}
     nodes |= {x: Node(label=x.label, per_row=True) for row in trace.data for x in row}
-    values = order(trace.outputs)
+    values = with_leaves(order(trace.outputs), *trace.outputs)
     uses = Counter(x for value in values for x in value._prev) + Counter(trace.outputs)
     inner = {x for v in values if v.op is ops.ADD for x in v._prev if uses[x] == 1}
     open_terms: set[Node] = set()  # used only as a term of a larger sum

@@ -6,6 +6,7 @@ those that depend only on the data are set apart, to be made only when the data 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -43,11 +44,22 @@ class Block(NDArrayOperatorsMixin):
             return self.tape.apply(_where, inputs)
         return NotImplemented
 
+    def after_overflow(self, limit: float) -> Block:
+        """This block, with `limit` in place of the NaN that an overflow would leave in it."""
+        return self.tape.apply(np.fmin, [self, limit]) if self.tape.careful else self
+
     def __array__(self, *_: object, **__: object) -> Array:
         raise TypeError("A block has no numbers yet.")
 
     def __bool__(self) -> bool:
         raise TypeError("A block has no numbers yet.")
+
+
+def aligned(shape: tuple[int, ...]) -> Array:
+    """Zeros that start on a 64-byte boundary, from which vector instructions read fastest."""
+    size = math.prod(shape)
+    padded = np.zeros(size + 8)
+    return padded[-padded.ctypes.data % 64 // 8 :][:size].reshape(shape)
 
 
 def _where(condition: Array, a: Array, b: Array, out: Array) -> None:
@@ -59,11 +71,13 @@ class _Entry:
     function: Callable[..., object]  # takes the inputs and then the output
     inputs: Sequence[Any]
     output: Block
-    careful: Callable[..., object] | None
 
 
 class Tape:
-    def __init__(self) -> None:
+    """Unless it is `careful`, its calls are right only while every number is finite."""
+
+    def __init__(self, careful: bool = False) -> None:
+        self.careful = careful
         self._entries: list[_Entry] = []
         self._known: dict[Hashable, Block] = {}
         self._filled: dict[tuple[float, tuple[int, ...]], Array] = {}
@@ -71,14 +85,14 @@ class Tape:
     def block(self, array: Array, varies: bool = True) -> Block:
         return Block(self, array.shape, varies, array)
 
-    def write(self, function: Any, inputs: Sequence[Any], out: Array, careful: Any = None) -> Block:
-        """Note function(*inputs, out). `careful` does the same job when numbers are not finite."""
+    def write(self, function: Any, inputs: Sequence[Any], out: Array) -> Block:
+        """Note the call function(*inputs, out)."""
         output = self.block(out, any(x.varies for x in inputs if isinstance(x, Block)))
-        self._entries.append(_Entry(function, inputs, output, careful))
+        self._entries.append(_Entry(function, inputs, output))
         return output
 
-    def apply(self, function: Any, inputs: Sequence[Any], careful: Any = None) -> Block:
-        """Note an entry-by-entry call, whose result goes to a temporary block."""
+    def apply(self, function: Any, inputs: Sequence[Any], shared: bool = True) -> Block:
+        """Note an entry-by-entry call. A result that is added to later must not be `shared`."""
         if not all(isinstance(x, (Block, *REAL)) for x in inputs):
             raise TypeError("A rule may combine its inputs only with plain numbers.")
         inputs = [x if isinstance(x, Block) else float(x) for x in inputs]
@@ -92,15 +106,14 @@ class Tape:
         ):
             return blocks[0]
         key = (function, *(id(x) if isinstance(x, Block) else repr(x) for x in inputs))
-        # A call with a careful twin makes a gradient, which is added to later: it is not shared.
-        if careful or key not in self._known:
-            shape = (max(x.shape[0] for x in blocks), max(x.shape[1] for x in blocks))
-            result = Block(self, shape, any(x.varies for x in blocks))
-            self._entries.append(_Entry(function, inputs, result, careful))
-            if careful:
-                return result
+        if shared and key in self._known:
+            return self._known[key]
+        shape = (max(x.shape[0] for x in blocks), max(x.shape[1] for x in blocks))
+        result = Block(self, shape, any(x.varies for x in blocks))
+        self._entries.append(_Entry(function, inputs, result))
+        if shared:
             self._known[key] = result
-        return self._known[key]
+        return result
 
     def store(self, result: Block | float, out: Array) -> None:
         """Have a result end up in `out`: if possible, by computing it there in the first place."""
@@ -109,8 +122,8 @@ class Tape:
         else:
             self.write(np.positive, [result if isinstance(result, Block) else float(result)], out)
 
-    def finish(self) -> tuple[list[Call], list[Call], list[Call]]:
-        """The calls to make when the data change; those for each step; and all, done carefully."""
+    def finish(self) -> tuple[list[Call], list[Call]]:
+        """The calls to make when the data change, and those to make at every step."""
         last_use: dict[int, _Entry] = {}
         needed = []
         for entry in reversed(self._entries):
@@ -122,7 +135,7 @@ class Tape:
         # A temporary's array serves again once it has been read for the last time.
         spare: dict[tuple[int, ...], list[Array]] = {}
         borrowed: set[int] = set()
-        once, always, careful = list[Call](), list[Call](), list[Call]()
+        once, always = list[Call](), list[Call]()
         for entry in reversed(needed):
             for x in entry.inputs:
                 if id(x) in borrowed and last_use[id(x)] is entry:
@@ -131,14 +144,13 @@ class Tape:
             out = entry.output
             if out.array is None:
                 reusable = spare.get(out.shape) if out.varies else None
-                out.array = reusable.pop() if reusable else np.empty(out.shape)
+                out.array = reusable.pop() if reusable else aligned(out.shape)
                 borrowed.update([id(out)] * out.varies)
-            call = self._bound(entry.function, entry)
-            (always if out.varies else once).append(call)
-            careful.append(self._bound(entry.careful, entry) if entry.careful else call)
-        return once, always, careful
+            (always if out.varies else once).append(self._bound(entry))
+        return once, always
 
-    def _bound(self, function: Callable[..., object], entry: _Entry) -> Call:
+    def _bound(self, entry: _Entry) -> Call:
+        function = entry.function
         # NumPy takes a number fastest as an array: of no dimensions, or of full size for maximum.
         by_name = function in _NEEDS_OUT_BY_NAME
         shape = entry.output.shape if by_name else ()
@@ -149,5 +161,6 @@ class Tape:
 
     def _full(self, number: float, shape: tuple[int, ...]) -> Array:
         if (number, shape) not in self._filled:
-            self._filled[number, shape] = np.full(shape, number)
+            self._filled[number, shape] = aligned(shape)
+            self._filled[number, shape][...] = number
         return self._filled[number, shape]
