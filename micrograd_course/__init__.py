@@ -11,6 +11,7 @@ from .teach.explanation import explain
 from .teach.routes import paths
 from .teach.worksheet import Worksheet
 from .training import fit, predict
+from .units import unit_report
 from .vectorize import TraceError, vectorize
 
 __all__ = [
@@ -34,6 +35,7 @@ __all__ = [
     "optim",
     "paths",
     "predict",
+    "unit_report",
     "values",
     "vectorize",
 ]

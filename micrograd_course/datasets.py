@@ -1,13 +1,15 @@
-"""The lectures' small data sets. Each is a pair (X, y): rows of inputs, and classes from 0."""
+"""The lectures' data sets. Each is a pair (X, y): the inputs, and classes from 0."""
 
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .features import MessageFeatures
 from .nested import Array, whole_number
+from .sms import sms_spam
 
-__all__ = ["lengths", "moons", "spirals", "xor"]
+__all__ = ["MessageFeatures", "lengths", "moons", "sms_spam", "spirals", "xor"]
 
 Labelled: TypeAlias = tuple[Array, NDArray[np.int_]]
 
@@ -22,7 +24,7 @@ def lengths() -> Labelled:
     return np.array([[10.0], [20], [70], [90], [150], [160]]), np.array([1, 1, 0, 0, 1, 1])
 
 
-def spirals(n: int = 200, turns: float = 2, noise: float = 0.04, seed: int = 0) -> Labelled:
+def spirals(n: int = 400, turns: float = 2, noise: float = 0.04, seed: int = 0) -> Labelled:
     """Two interleaved arms, whose radius grows from 0.4 to 2."""
     t, y, jitter = _two_curves(n, noise, seed)
     angle, radius = 2 * np.pi * turns * t + np.pi * y, 0.4 + 1.6 * t

@@ -1,7 +1,10 @@
 import os
 import shutil
 
+import matplotlib
 import pytest
+
+matplotlib.use("Agg")
 
 HOSTILE_LABELS = [
     "a<b",

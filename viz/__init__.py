@@ -1,8 +1,21 @@
 """Pictures of computation graphs, the step-through page, and plots of trained networks."""
 
+from . import palette
 from .drawing import draw, draw_dot, step_through
 from .layout import LayoutError
 from .picture import Picture
+from .plots import plot_function, plot_loss, plot_regions
 from .stepper import Page
 
-__all__ = ["LayoutError", "Page", "Picture", "draw", "draw_dot", "step_through"]
+__all__ = [
+    "LayoutError",
+    "Page",
+    "Picture",
+    "draw",
+    "draw_dot",
+    "palette",
+    "plot_function",
+    "plot_loss",
+    "plot_regions",
+    "step_through",
+]

@@ -75,5 +75,5 @@ def operation_of(node: Value, name: Mapping[Value, str]) -> str:
             TEXT.name(name[x]) if isinstance(x, Value) else TEXT.factor(x) for x in node.inputs
         ]
         if isinstance(op.formula, str) and len("".join(terms)) <= 9:
-            return TEXT.formula(op, terms).replace(" - ", " − ")
+            return TEXT.formula(op, terms).replace("-", "−")
     return printable(op.symbol or op.name)

@@ -1,0 +1,83 @@
+"""unit_report: which of a network's units still learn from a data set, and which have stopped."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .calculus import grad
+from .engine import Value
+from .nn import MLP
+from .notation import counted
+from .styles import Style
+from .teach.document import Block, Document, Equation, Heading
+from .training import predict
+
+FLAT = 0.01  # a slope smaller than this passes next to no gradient
+MOSTLY = 0.9  # of the rows
+
+
+@dataclass(frozen=True)
+class Unit:
+    layer: int  # the unit is model.layers[layer].neurons[index]
+    index: int
+    label: str
+    active: float  # the share of rows on which its slope is at least FLAT
+    status: str  # "fine", "saturated", "dead", or "off" if it was shown only one row
+
+
+@dataclass(frozen=True, repr=False)
+class UnitReport(Document):
+    """What `unit_report` returns."""
+
+    units: list[Unit]
+
+    @property
+    def dead(self) -> list[Unit]:
+        return [unit for unit in self.units if unit.status == "dead"]
+
+    @property
+    def saturated(self) -> list[Unit]:
+        return [unit for unit in self.units if unit.status == "saturated"]
+
+    def blocks(self, style: Style) -> Iterator[Block]:
+        units = counted(len(self.units), "unit")
+        yield Heading(f"{units}: {len(self.dead)} dead, {len(self.saturated)} saturated")
+        words = {"dead": "dead: its slope is 0 on every row", "off": "off for this input"}
+        for unit in self.units:
+            if unit.status != "fine":
+                remark = words.get(unit.status, f"saturated on {1 - unit.active:.0%} of the rows")
+                yield Equation([style.name(unit.label)], remark)
+
+
+def unit_report(model: MLP, X: Any) -> UnitReport:
+    """Look at the slope of each activation on every row of X.
+
+    A unit is dead if that slope is 0 on all the rows, and saturated if it is tiny, but not 0, on
+    nine rows in ten.
+
+    >>> from micrograd_course import lecture
+    >>> unit_report(lecture.worked_example().model, [[1, 2], [0, 1]])
+    2 units: 1 dead, 0 saturated
+      h₁    dead: its slope is 0 on every row
+    """
+    if not isinstance(model, MLP):
+        raise TypeError(f"unit_report needs an nn.MLP but got {type(model).__name__}.")
+    units = []
+    for i, layer in enumerate(model.layers):
+        z = predict(layer.pre_activations, X)
+
+        def outputs_and_slopes(row: list[Value], neurons: Any = layer.neurons) -> list[Value]:
+            hs = [neuron.activate(each) for neuron, each in zip(neurons, row)]
+            return hs + [grad(h, each)[0] for h, each in zip(hs, row)]
+
+        X, slopes = np.hsplit(predict(outputs_and_slopes, z), 2)
+        for j, (neuron, slope) in enumerate(zip(layer.neurons, np.abs(slopes.T))):
+            if not slope.any():
+                status = "dead" if len(slope) > 1 else "off"
+            else:
+                status = "saturated" if np.mean((slope > 0) & (slope < FLAT)) >= MOSTLY else "fine"
+            if neuron.nonlin:
+                units.append(Unit(i, j, neuron.h_label, float(np.mean(slope >= FLAT)), status))
+    return UnitReport(units)
