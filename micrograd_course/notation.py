@@ -4,7 +4,8 @@ A label is the user's text. It appears as typed, except that _{...} and ^{...} b
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 LONGEST_LABEL = 48  # characters; the rest becomes "…"
 MOST_TERMS = 8  # of one sum or argument list; the middle is left out and counted
@@ -18,7 +19,8 @@ def number(x: float, digits: int = 4) -> str:
     """
     if 10**digits - 1 <= abs(x) < 1e7:
         return f"{x:.0f}"
-    return re.sub(r"e\+?(-?)0*", r"e\1", f"{x + 0.0:.{digits}g}")
+    mantissa, _, exponent = f"{x + 0.0:.{digits}g}".partition("e")  # + 0.0 turns -0.0 into 0.0
+    return f"{mantissa}e{int(exponent)}" if exponent else mantissa
 
 
 def label_parts(label: object) -> list[tuple[str, str]]:
@@ -59,8 +61,8 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def abridged(terms: Sequence[str]) -> list[str]:
-    """The terms, or the first and last of them around a count of the others."""
-    if len(terms) <= MOST_TERMS:
-        return list(terms)
-    return [*terms[:4], f"… {len(terms) - 6:,} more …", *terms[-2:]]
+def abridged(items: Sequence[Any], spell: Callable[[Any], str] = str) -> list[str]:
+    """The items, or the first and last of them around a count of the others."""
+    if len(items) <= MOST_TERMS:
+        return [*map(spell, items)]
+    return [*map(spell, items[:4]), f"… {len(items) - 6:,} more …", *map(spell, items[-2:])]

@@ -5,7 +5,7 @@ import math
 from functools import cached_property
 
 from .engine import Value, order
-from .notation import LONGEST_LABEL, indexed, number, printable
+from .notation import LONGEST_LABEL, number, printable
 from .styles import TEXT
 
 
@@ -56,12 +56,13 @@ class Record:
     @cached_property
     def name(self) -> dict[Value, str]:
         """A different label for each node: its own, or else L for the root and v₁, v₂, ..."""
-        shown = {label: TEXT.name(label) for label in map(str, self.label.values())}
+        shown = {label: TEXT.name(label) for label in set(map(str, self.label.values()))}
         taken = set(shown.values())
+        may_clash = any(text.startswith("v") for text in taken)
         unused = (
             label
-            for label in (indexed("v", [i]) for i in itertools.count(1))
-            if not taken or TEXT.name(label) not in taken
+            for label in map("v_{{{}}}".format, itertools.count(1))
+            if not (may_clash and TEXT.name(label) in taken)
         )
         names, times = {}, dict.fromkeys(taken, 0)
         for node, own in self.label.items():

@@ -25,7 +25,9 @@ SHA256 = "7d039a24a6083ed9ef0f806ebad56bbb976e3aeb8de05669173bfdc4996c239d"  # o
 CLASSES = {"ham": 0, "spam": 1}
 HEADERS = ("v1", "label", "labels", "class", "category", "type", "target")
 _ONE_COLUMN = re.compile(r"[^,\t]*(,Unnamed: \d)*")  # pandas gives the spill columns such names
-_CELL = r'(?:"(?:[^"]|"")*+"|[^"\t]*+)'
+# A tab-separated file as a spreadsheet writes it: a quotation mark only ever wraps a whole cell.
+_CELL = r'(?:"(?:(?!\n(?:ham|spam)\t)[^"]|"")*+"|[^"\t\n]*+)'
+_QUOTED = re.compile(rf"{_CELL}(?:[\t\n]{_CELL})*+", re.IGNORECASE)
 
 
 def sms_spam(path: str | os.PathLike[str] | None = None) -> tuple[list[str], NDArray[np.int_]]:
@@ -69,11 +71,10 @@ def _without_empty_end(cells: list[str]) -> list[str]:
 def _rows(text: str, file: Path) -> Iterator[tuple[int, list[str]]]:
     """Each row's first line, counted from 1, and its cells."""
     found = re.search(r'(?im)^ *"?(?:ham|spam)"? *([\t,;])', text)
-    separator, lines = found[1] if found else "\t", text.split("\n")
-    # The original has no quoting, and read as if it had, it loses rows. A spreadsheet adds it.
-    quoted = re.compile(rf"{_CELL}(?:\t{_CELL})*")
-    if separator == "\t" and not all(map(quoted.fullmatch, lines)):
-        yield from enumerate((line.split("\t", 1) for line in lines), 1)
+    separator = found[1] if found else "\t"
+    # The original has no quoting, and read as if it had, it loses rows.
+    if separator == "\t" and not _QUOTED.fullmatch(text):
+        yield from enumerate((line.split("\t", 1) for line in text.split("\n")), 1)
         return
     reader, start = csv.reader(io.StringIO(text), delimiter=separator, strict=True), 1
     try:

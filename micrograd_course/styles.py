@@ -9,12 +9,15 @@ import html
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from functools import lru_cache
+from typing import TYPE_CHECKING, TypeVar
 
 from .notation import abridged, label_parts, number, printable
 
 if TYPE_CHECKING:
     from .ops import Op
+
+T = TypeVar("T")
 
 _SCRIPTS = {
     "_": dict(zip("0123456789+-()=,aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₍₎₌,ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ")),
@@ -25,6 +28,11 @@ _EXPONENT = re.compile(r"\^(?:(\{\d+\}|\w)|\(([^()]*)\))")  # ^{1}, ^2 or ^(...)
 
 class Style:
     """Plain text. A subclass changes how each piece is spelled, and nothing else."""
+
+    def __init__(self) -> None:
+        # The same few names and signs are spelled again and again.
+        self._spelled_name = lru_cache(4096)(self.spell_name)
+        self._spelled_signs = lru_cache(256)(self.signs)
 
     def text(self, words: str) -> str:
         """Anyone's words, made safe."""
@@ -42,6 +50,9 @@ class Style:
 
     def name(self, label: object) -> str:
         """A label, with its scripts."""
+        return self._spelled_name(str(label))
+
+    def spell_name(self, label: str) -> str:
         return "".join(self.script(p, t) if p else self.text(t) for p, t in label_parts(label))
 
     def number(self, x: float, digits: int = 4) -> str:
@@ -63,15 +74,16 @@ class Style:
     def fill(self, markup: str, terms: Sequence[str] | Callable[[str], str]) -> str:
         """Our markup with finished terms in its fields: from a list, or a function of the field."""
         term = terms if callable(terms) else lambda field: terms[int(field)]
-        return re.sub(r"\{(\d+|y)\}", lambda field: term(field[1]), self.signs(markup))
+        return re.sub(r"\{(\d+|y)\}", lambda field: term(field[1]), self._spelled_signs(markup))
 
-    def join(self, sign: str, terms: Sequence[str]) -> str:
-        """Finished terms with a sign such as + between them, abridged if there are many."""
-        return self.fill(f" {sign} ".join(abridged(_fields(len(terms)))), terms)
+    def join(self, sign: str, items: Sequence[T], spell: Callable[[T], str]) -> str:
+        """Items with a sign such as + between them. Of many, only a few are spelled out."""
+        fields = abridged(range(len(items)), "{{{}}}".format)
+        return self.fill(f" {sign} ".join(fields), lambda i: spell(items[int(i)]))
 
     def formula(self, op: Op, inputs: Sequence[str]) -> str:
         """An operation applied to finished terms."""
-        fields = _fields(len(inputs))
+        fields = [f"{{{i}}}" for i in range(len(inputs))]
         if not op.formula:
             call = self.fill(f"({', '.join(abridged(fields))})", inputs)
             return self.text(printable(op.name)) + call
@@ -92,10 +104,6 @@ class Style:
     def with_numbers(self, op: Op, numbers: Sequence[float], digits: int = 4) -> str:
         """An operation with the numbers put in."""
         return self.formula(op, [self.operand(op, x, digits) for x in numbers])
-
-
-def _fields(count: int) -> list[str]:
-    return [f"{{{i}}}" for i in range(count)]
 
 
 _ASCII_SIGNS = str.maketrans(
@@ -189,7 +197,7 @@ class _Latex(Style):
         markup = _EXPONENT.sub(lambda e: f"^{{{e[1] or e[2]}}}" if len(e[0]) > 2 else e[0], markup)
         return markup.replace("^T", r"^\top ").translate(str.maketrans(_LATEX_SIGNS))
 
-    def name(self, label: object) -> str:
+    def spell_name(self, label: str) -> str:
         written, used = "", ""
         for position, text in label_parts(label):
             if position and position in used:  # TeX allows one script of each kind on a base

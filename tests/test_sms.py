@@ -64,6 +64,12 @@ def test_every_way_of_saving_it_gives_the_same_rows(tmp_path, content):
     assert read(tmp_path, content) == EXPECTED
 
 
+@pytest.mark.parametrize("separator", ",\t")
+def test_a_quoted_message_may_span_lines(tmp_path, separator):
+    content = from_spreadsheet([("ham", "two\nlines"), ("spam", "one")], delimiter=separator)
+    assert read(tmp_path, content) == (["two\nlines", "one"], [0, 1])
+
+
 def test_latin_1_gives_the_same_features(tmp_path):
     features = datasets.MessageFeatures(*EXPECTED)
     assert (features(read(tmp_path, KAGGLE.encode("latin-1"))[0]) == features(EXPECTED[0])).all()

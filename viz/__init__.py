@@ -1,8 +1,8 @@
 """Pictures of computation graphs, the step-through page, and plots of trained networks."""
 
 from . import palette
+from .by_graphviz import LayoutError
 from .drawing import draw, draw_dot, step_through
-from .layout import LayoutError
 from .picture import Picture
 from .plots import plot_function, plot_loss, plot_regions
 from .stepper import Page

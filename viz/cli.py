@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from micrograd_course import Worksheet, exercise, lecture
 from micrograd_course.teach.document import Document
 
+from .by_graphviz import LayoutError
 from .drawing import draw
-from .layout import LayoutError
 from .picture import SUFFIXES, checked_suffix
 
 

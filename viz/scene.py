@@ -58,6 +58,10 @@ class Scene:
     notes: list[tuple[Point, str]] = field(default_factory=list)  # labels that stand alone
 
 
+# The centre of each box and of each arrow's label, and each arrow's curve as far as its label.
+Placement = tuple[dict[Box | Arrow, Point], dict[Arrow, list[Point]]]
+
+
 def edge_key(user: int, position: int) -> str:
     """Names the edge into input `position` of node number `user`."""
     return f"{user}:{position}"

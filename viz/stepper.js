@@ -16,6 +16,7 @@ const [values, gradients] = [all(".value"), all(".gradient")];
 const computedAt = new Map();
 const walkedAt = { Forward: new Map(), Backward: new Map() };
 steps.forEach((step, i) => {
+  step.line ||= steps[i - 1].line;
   if (step.phase === "Forward") computedAt.set(step.node, i);
   for (const edge of step.edges) walkedAt[step.phase].set(edge, i);
 });

@@ -75,10 +75,10 @@ def _steps(record: Record, index: dict[Value, int]) -> Iterator[dict[str, Any]]:
             }
     for node in reversed(record.nodes):
         line = " = ".join(explanation.backward(node, HTML).sides)
-        step = {"phase": "Backward", "node": index[node], "line": line}
+        step = {"phase": "Backward", "node": index[node]}
         uses, so_far = record.uses[node], 0.0
         if not uses:
-            yield step | {"edges": [], "gradient": HTML.number(record.gradient[node])}
+            yield step | {"line": line, "edges": [], "gradient": HTML.number(record.gradient[node])}
         for k, (user, position) in enumerate(uses, 1):
             share = passed(record.gradient[user], user.slopes[position])
             so_far += share
@@ -88,6 +88,7 @@ def _steps(record: Record, index: dict[Value, int]) -> Iterator[dict[str, Any]]:
                 f"{' so far' if k < len(uses) else ' in all'}."
             )
             yield step | {
+                "line": line if k == 1 else "",  # the later uses keep the line before
                 "edges": [edge_key(index[user], position)],
                 "gradient": HTML.number(so_far),
                 "note": note if len(uses) > 1 else "",

@@ -80,7 +80,7 @@ class Explanation(Document):
         name, root = record.name, record.name[record.root]
 
         def over_uses(term: Callable[[Value, int], list[str]]) -> str:
-            return style.join("+", [style.fill("{0} · {1}", term(*use)) for use in uses])
+            return style.join("+", uses, lambda use: style.fill("{0} · {1}", term(*use)))
 
         def upstream(user: Value) -> str:
             return style.derivative(root, name[user])

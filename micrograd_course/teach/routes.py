@@ -39,6 +39,7 @@ def paths(loss: Value, w: Value) -> "Paths":
 class Factor(float):
     """A local derivative that knows its name: ∂of/∂to, where `of` and `to` are labels."""
 
+    __slots__ = ("of", "to")
     of: str
     to: str
 
@@ -103,11 +104,10 @@ class Paths(Document):
         yield Heading(f"The chain rule: {routes}")
         shown = list(itertools.islice(self, SHOWN))
         for i, route in enumerate(shown, 1):
-            names = style.join("·", [style.derivative(f.of, f.to) for f in route.factors])
-            numbers = [style.factor(f) for f in route.factors]
-            between = [style.join("·", numbers)] if len(numbers) > 1 else []
-            yield equal(names or "1", *between, style.number(route.product), remark=f"route {i}")
-        products = [style.join("+", [style.factor(route.product) for route in shown])]
+            names = style.join("·", route.factors, lambda f: style.derivative(f.of, f.to))
+            numbers = [style.join("·", route.factors, style.factor)] * (len(route.factors) > 1)
+            yield equal(names or "1", *numbers, style.number(route.product), remark=f"route {i}")
+        products = [style.join("+", [route.product for route in shown], style.factor)]
         if self.count > len(shown):
             yield f"… and {how_many(self.count - len(shown))} more"
         yield equal(

@@ -9,7 +9,7 @@ import pytest
 
 import viz
 from micrograd_course import Value, dot, grads, lecture, losses, nn, values
-from viz import layout
+from viz import by_graphviz
 
 from ..conftest import HOSTILE_LABELS
 from .reading import boxes, having, numbers, words
@@ -138,6 +138,18 @@ def test_a_loss_over_a_few_rows_is_drawn_with_each_rows_nodes_told_apart():
     assert {"ŷ", "ŷ#2"} <= set(boxes(viz.draw(rows_loss(2)).svg))
 
 
+def test_a_weight_used_in_hundreds_of_terms_is_laid_out_without_overlaps():
+    w = Value(2, label="w")
+    svg = viz.draw(sum(w * i for i in range(300)), timeout=0.001).svg
+    frames = [box[0].attrib for box in having(svg, "node") + having(svg, "pill")]
+    x, y, width, height = (
+        np.array([float(f[k]) for f in frames]) for k in ("x", "y", "width", "height")
+    )
+    reaches = (x[:, None] < x + width) & (y[:, None] < y + height)
+    assert (reaches & reaches.T).sum() == len(frames)  # each overlaps only itself
+    assert boxes(svg)["w"] == (2, sum(range(300)))
+
+
 def test_a_layout_that_times_out():
     with pytest.raises(viz.LayoutError, match="larger timeout"):
         viz.draw(Value(1) + 1, timeout=0.001)
@@ -146,8 +158,8 @@ def test_a_layout_that_times_out():
 def test_without_pygraphviz_a_dot_on_path_serves_or_the_message_says_what_to_install(
     net, monkeypatch, tmp_path
 ):
-    expected, engine = viz.draw(net.loss).svg, layout._CHILD
-    monkeypatch.setattr(layout, "_CHILD", "raise ImportError('libX11.so.6 is missing')")
+    expected, engine = viz.draw(net.loss).svg, by_graphviz._CHILD
+    monkeypatch.setattr(by_graphviz, "_CHILD", "raise ImportError('libX11.so.6 is missing')")
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(viz.LayoutError, match=r"libX11.*apt install graphviz"):
         viz.draw(net.loss)

@@ -1,0 +1,87 @@
+"""Place a scene's parts with Graphviz. It is given sizes only: no user's text ever reaches it."""
+
+import json
+import shutil
+import subprocess
+import sys
+from collections import Counter
+
+import graphviz
+
+from .scene import Arrow, Box, Placement, Point, Scene
+
+POINTS_PER_INCH = 72
+
+# In a child process, because a layout ignores Ctrl-C and writes to C's stderr.
+_CHILD = (
+    "import sys, pygraphviz\n"
+    "graph = pygraphviz.AGraph(string=sys.stdin.read())\n"
+    "sys.stdout.buffer.write(graph.draw(format='json0', prog='dot'))"
+)
+
+
+class LayoutError(RuntimeError):
+    """Graphviz is missing, failed, or took too long."""
+
+
+def place_by_graphviz(scene: Scene, sizes: dict[Box | Arrow, Point], timeout: float) -> Placement:
+    name = {thing: f"n{i}" for i, thing in enumerate(sizes)}
+    found = json.loads(_run_dot(_geometry(scene, sizes, name), timeout))
+    names = [node["name"] for node in found["objects"]]
+    centre = {node["name"]: _points(node["pos"])[0] for node in found["objects"]}
+    spline = {names[edge["head"]]: edge["pos"] for edge in found.get("edges", [])}
+    return (
+        {thing: centre[name[thing]] for thing in sizes},
+        {arrow: _points(spline[name[arrow]]) for arrow in scene.arrows},
+    )
+
+
+def _geometry(scene: Scene, sizes: dict[Box | Arrow, Point], name: dict[Box | Arrow, str]) -> str:
+    """DOT for empty boxes, with a small one on each arrow for its label."""
+    fan_in = max(Counter(arrow.target for arrow in scene.arrows).values(), default=0)
+    gap = f"{min(0.9, max(0.26, 0.09 * fan_in)):.2f}"  # many arrows need room to converge
+    graph = graphviz.Digraph(
+        graph_attr={"rankdir": "LR", "nodesep": "0.13", "ranksep": gap},
+        node_attr={"shape": "box", "fixedsize": "true", "label": ""},
+        edge_attr={"arrowhead": "none", "tailport": "e", "headport": "w"},
+    )
+    for thing, size in sizes.items():
+        width, height = (f"{points / POINTS_PER_INCH:.3f}" for points in size)
+        graph.node(name[thing], width=width, height=height)
+    for arrow in scene.arrows:
+        ranks = 2 * (arrow.target.column - arrow.source.column) - 1
+        graph.edge(
+            name[arrow.source], name[arrow], minlen=str(ranks), weight="4" if ranks == 1 else "1"
+        )
+        graph.edge(name[arrow], name[arrow.target], weight="2")
+    return str(graph.source)
+
+
+def _points(positions: str) -> list[Point]:
+    """Graphviz's "x,y x,y ...", with y turned to point down."""
+    pairs = (pair.split(",") for pair in positions.split())
+    return [(float(x), -float(y)) for x, y in pairs]
+
+
+def _run_dot(source: str, timeout: float) -> bytes:
+    """DOT in, JSON out: from pygraphviz's own engine, or else from a `dot` on PATH."""
+    commands = [[sys.executable, "-P", "-c", _CHILD]]
+    if dot := shutil.which("dot"):
+        commands.append([dot, "-Tjson0"])
+    for command in commands:
+        try:
+            done = subprocess.run(
+                command, input=source.encode(), capture_output=True, timeout=timeout
+            )
+        except subprocess.TimeoutExpired:
+            raise LayoutError(
+                f"Graphviz did not finish the layout in {timeout:g} s. Draw a smaller part of the "
+                'graph, use view="neurons" for a network, or pass a larger timeout.'
+            ) from None
+        if done.returncode == 0:
+            return done.stdout
+    reason = (done.stderr.decode(errors="replace").strip().splitlines() or ["it crashed"])[-1]
+    raise LayoutError(
+        f"Graphviz could not be run ({reason}). Install it with `pip install 'pygraphviz>=2.0.4'`, "
+        "or put its `dot` on PATH, as `apt install graphviz` or `brew install graphviz` does."
+    )
