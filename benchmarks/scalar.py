@@ -65,6 +65,13 @@ def main() -> None:
     ours = partial(network_pass, Value, nn.MLP(2, [16, 16, 1], init="uniform", seed=0))
     header(["Forward and backward", "micrograd", "Ours", "Ratio"])
     compare("2-16-16-1 over 100 rows", theirs, ours, 1)
+    slow, fast = race({"theirs": theirs, "ours": ours}).values()
+    row(
+        "one such pass, its garbage left uncollected",
+        duration(slow),
+        duration(fast),
+        f"{slow / fast:.1f}",
+    )
     large, small = peak_bytes(theirs), peak_bytes(ours)
     row("its peak memory", f"{large / 1e6:.1f} MB", f"{small / 1e6:.1f} MB", f"{large / small:.1f}")
     for title, f in EXPRESSIONS.items():
@@ -73,7 +80,7 @@ def main() -> None:
         )
 
     header(["Chain of operations", "Time", "Peak memory"])
-    for length in (10_000, 100_000, 1_000_000):
+    for length in (10_000, 100_000, 1_000_000, 3_000_000):
         work = partial(chain, length)
         row(f"{length:,}", duration(seconds(work)), f"{peak_bytes(work) / 1e6:.1f} MB")
 

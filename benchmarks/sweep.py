@@ -101,15 +101,13 @@ def cases(folder: str) -> dict[str, tuple[int, Callable[[int], Work]]]:
             lambda n: lambda: mc.gradcheck(lambda x: sum([x.sin()] * n, x), [0.5]),
         ),
         "`explain`, printed (nodes)": (1000, on_graph(lambda root, _: str(mc.explain(root)))),
-        "`explain`, notebook (nodes)": (
-            1000,
-            on_graph(lambda root, _: mc.explain(root).markdown()),
-        ),
+        "`explain`, notebook (nodes)": (100, on_graph(lambda r, _: mc.explain(r).markdown())),
         "`explain`, all as LaTeX (nodes)": (
             100,
             on_graph(lambda r, _: mc.explain(r, None).latex()),
         ),
         "`paths`, printed (nodes)": (1000, on_graph(lambda root, x: str(mc.paths(root, x)))),
+        "`paths`, notebook (nodes)": (100, on_graph(lambda r, x: mc.paths(r, x).markdown())),
         "pickle and load (nodes)": (1000, on_graph(lambda r, _: pickle.loads(pickle.dumps(r)))),
         "`Worksheet` and `check` (weights)": (100, on_width(marking)),
         "`exercise` with key (seeds)": (

@@ -1,7 +1,6 @@
 """What the benchmarks share."""
 
 import gc
-import statistics
 import subprocess
 import time
 import tracemalloc
@@ -18,9 +17,9 @@ def seconds(work: Work) -> float:
 
 
 def race(works: Mapping[str, Work], rounds: int = 7) -> dict[str, float]:
-    """Each one's median time. They take turns, so that a busy moment hurts all alike."""
+    """Each one's best time. They take turns, so that a busy moment hurts all alike."""
     times = [{name: seconds(work) for name, work in works.items()} for _ in range(rounds)]
-    return {name: statistics.median(turn[name] for turn in times) for name in works}
+    return {name: min(turn[name] for turn in times) for name in works}
 
 
 def peak_bytes(work: Work) -> int:

@@ -45,7 +45,7 @@ def main() -> None:
         *(f"{duration(t)} ({t / ours:.1f}×)" for t in others),
     )
     ours, jax = (
-        statistics.median(seconds(partial(TRAINERS[name](SPIRALS), 1)) for _ in range(5))
+        min(seconds(partial(TRAINERS[name](SPIRALS), 1)) for _ in range(5))
         for name in ("fit", "JAX")
     )
     row(

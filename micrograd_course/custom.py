@@ -83,7 +83,10 @@ def _count_arguments(rule: Callable[..., Number]) -> int | None:
     """How many arguments a rule must be given; None if it takes any number."""
     if isinstance(rule, np.ufunc):
         return rule.nin
-    parameters = inspect.signature(rule).parameters.values()
+    try:
+        parameters = inspect.signature(rule).parameters.values()
+    except ValueError:  # a built-in such as math.log does not say
+        return None
     if any(p.kind is p.VAR_POSITIONAL for p in parameters):
         return None
     return sum(p.default is p.empty and p.kind is not p.VAR_KEYWORD for p in parameters)

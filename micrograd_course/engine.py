@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from decimal import Decimal
 from numbers import Real
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, Never, NoReturn, TypeAlias
 
 import numpy as np
 
@@ -26,6 +26,10 @@ REAL = (float, int, Real, np.bool_, Decimal)
 
 # Code that records a graph in order to replay it sets this, to hear of any look at a number.
 on_look: ContextVar[Callable[[], None] | None] = ContextVar("on_look", default=None)
+
+
+# Each operator and method of Value is made from an entry of the table by one of the next three
+# functions. They are short cuts for apply(), below, which takes over when a rule raises.
 
 
 def _unary(op: Op) -> Callable[[Value], Value]:
@@ -92,7 +96,9 @@ class Value:
     numbers: tuple[float, ...]  # the inputs' numbers at that moment
     slopes: Sequence[float]  # the local derivative with respect to each input
 
-    def __init__(self, data: float, *, label: str = "") -> None:
+    def __init__(self, data: float, *extra: Never, label: str = "") -> None:
+        if extra:
+            raise TypeError('Name a Value with label="a", and add an operation with define_op.')
         self._data = data if type(data) is float else real(data)
         self.grad = 0.0
         self.label = label

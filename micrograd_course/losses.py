@@ -2,6 +2,7 @@
 
 import functools
 import numbers
+import sys
 from typing import Any
 
 from . import elementary as el
@@ -155,6 +156,11 @@ HINGE = Op(
 )
 
 
+def _finite(logit: Number) -> Number:
+    """A logit of -inf rules its class out. As a finite number it does too, and leaves no NaN."""
+    return el.high_and_low(logit, -sys.float_info.max)[0]
+
+
 def _top_and_rest(logits: Vector) -> tuple[Number, Number]:
     """The top logit, and Σ exp(z - top) over the others: the top's own 1 would swamp that sum."""
     top, others = logits[0], []
@@ -169,7 +175,7 @@ def _cross_entropy(*inputs: Number) -> Number:
     top, rest = _top_and_rest(logits)
     lowest = functools.reduce(lambda a, b: el.high_and_low(a, b)[1], y)
     total = sum(y) + require((lowest >= 0.0) & (abs(sum(y) - 1.0) < 1e-4))
-    return total * el.log1p(rest) - sum(t * (z - top) for z, t in zip(logits, y))
+    return total * el.log1p(rest) - sum(t * _finite(z - top) for z, t in zip(logits, y))
 
 
 def _cross_entropy_slopes(*inputs_and_y: Number) -> Vector:
@@ -183,6 +189,13 @@ def _cross_entropy_slopes(*inputs_and_y: Number) -> Vector:
     )
 
 
+def _cross_entropy_slope_formula(position: int, count: int) -> str:
+    """Here softmax(z) stands for z's entry in the softmax of all the logits."""
+    k = count // 2
+    p = f"softmax({{{position % k}}})"
+    return f"({p} − {{{k + position}}})" if position < k else f"(−log({p}))"
+
+
 CROSS_ENTROPY = Op(
     "cross_entropy",
     _cross_entropy,
@@ -190,13 +203,14 @@ CROSS_ENTROPY = Op(
     lambda *names: "cross-entropy([{}], [{}])".format(
         *(", ".join(abridged(half)) for half in halves(names))
     ),
+    _cross_entropy_slope_formula,
     symbol="cross-entropy",
     needs="targets of 0 or more that sum to 1",
 )
 
 
 def _log_add_exp(a: Number, b: Number) -> Number:
-    top, rest = _top_and_rest((a, b))
+    top, rest = _top_and_rest((_finite(a), b))
     return top + el.log1p(rest)
 
 

@@ -1,6 +1,6 @@
 """Read the numbers out of Values that stand in lists or arrays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -40,6 +40,8 @@ def _read(nested: Any, number_of: Callable[[Any], float]) -> Array:
 
 def as_list(x: Any) -> list[Any]:
     """A vector as a list. A lone number or Value counts as a vector of one."""
+    if isinstance(x, Set) or (hasattr(x, "keys") and getattr(x, "ndim", None) != 1):
+        raise TypeError(f"Expected a list of numbers or Values, not a {type(x).__name__}.")
     return list(x) if np.iterable(x) and not isinstance(x, str) else [x]
 
 

@@ -91,7 +91,7 @@ class Neuron(Module):
         return a if isinstance(a, str) else getattr(a, "__name__", "custom") if a else "none"
 
     def parameters(self) -> list[Value]:
-        return [*self.w, self.b]
+        return [*self.w, self.b] if type(self) is Neuron else super().parameters()
 
     def _arrays(self) -> dict[str, Any]:
         return {"weight": np.array(self.w, dtype=object), "bias": np.array(self.b, dtype=object)}

@@ -22,7 +22,7 @@ from .vectorize.table import Table
 BLOWN_UP = 1e12  # times the first loss: far past any honest bump, and well before overflow
 QUIET_SECONDS = 1.0  # a run shorter than this shows no progress bar
 
-_default_optimizers: weakref.WeakKeyDictionary[Module, Optimizer] = weakref.WeakKeyDictionary()
+_default_optimizers: dict[int, Optimizer] = {}  # by the id of a model, while it lives
 
 
 @dataclass
@@ -141,9 +141,10 @@ def _optimizer_for(model: Module, optimizer: Optimizer | None) -> Optimizer:
         raise TypeError(f"fit needs an nn.Module but got {type(model).__name__}.")
     parameters = model.parameters()
     if optimizer is None:
-        known = _default_optimizers.get(model)
+        known = _default_optimizers.get(id(model))
         if known is None or set(known.parameters) != set(parameters):
-            known = _default_optimizers[model] = Adam(parameters, lr=0.01)
+            known = _default_optimizers[id(model)] = Adam(parameters, lr=0.01)
+            weakref.finalize(model, _default_optimizers.pop, id(model), None)
         return known
     if not isinstance(optimizer, Optimizer):
         raise TypeError("Make the optimizer first: optim.Adam(model.parameters(), lr=0.01).")

@@ -124,6 +124,11 @@ def test_micrograd_attributes():
     assert [v._op for v in (a, a + 1, a * a, a**2, a.relu())] == ["", "+", "*", "**2", "ReLU"]
 
 
+def test_micrograds_way_of_adding_an_operation_points_to_ours():
+    with pytest.raises(TypeError, match="define_op"):
+        Value(1, (Value(2),), "tanh")
+
+
 def test_values_and_grads_refuse_what_is_not_an_array_of_values():
     with pytest.raises(ValueError, match="differ in length"):
         values([[Value(1)], [Value(1), Value(2)]])

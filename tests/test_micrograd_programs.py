@@ -22,11 +22,11 @@ def test_a_moons_classifier_with_a_margin_loss_and_a_penalty():
     X, y = datasets.moons(60)
     y = y * 2 - 1
     model = MLP(2, [12, 12, 1])
-    for step in range(60):
+    for step in range(100):
         scores = [model(list(map(Value, row))) for row in X]
         margins = [(1 + -target * score).relu() for target, score in zip(y, scores)]
         penalty = 1e-4 * sum(p * p for p in model.parameters())
-        descend(model, sum(margins) * (1.0 / len(margins)) + penalty, 0.6 - step / 120)
+        descend(model, sum(margins) * (1.0 / len(margins)) + penalty, 1 - 0.9 * step / 100)
     assert np.mean([(target > 0) == (score.data > 0) for target, score in zip(y, scores)]) >= 0.95
 
 

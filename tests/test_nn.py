@@ -1,6 +1,7 @@
 import random
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from micrograd_course import Value, grads, lecture, losses, values
@@ -97,6 +98,8 @@ def test_layers_of_width_one_and_bare_inputs_work():
         (lambda: Neuron(2)([1, 2, 3]), "takes 2 inputs but got 3"),
         (lambda: Neuron(2)([1]), "takes 2 inputs but got 1"),
         (lambda: MLP(2, [1])(np.ones((2, 2))), "takes one row"),
+        (lambda: MLP(2, [1])({0: 5, 1: 7}), "not a dict"),
+        (lambda: MLP(2, [1])(pd.DataFrame([[5, 7]])), "not a DataFrame"),
         (lambda: MLP(2, 3), "list of widths"),
         (lambda: MLP(2, [0]), "1 or more"),
         (lambda: MLP(2, [2, 1], "rleu"), "Unknown activation 'rleu'"),
@@ -154,6 +157,17 @@ def test_a_subclass_finds_its_parameters_once_each_and_restores_them(tmp_path):
     np.savez(tmp_path / "model.npz", **saved.state_dict())
     other.load_state_dict(np.load(tmp_path / "model.npz"))
     assert values(other.parameters()).tolist() == values(saved.parameters()).tolist()
+
+
+def test_a_subclass_of_neuron_has_its_own_parameters_and_call():
+    class Gained(Neuron):
+        def __call__(self, x):
+            return self.gain * super().__call__(x)
+
+    layer = Layer(1, 1)
+    neuron = layer.neurons[0] = Gained(1, False)
+    neuron.w[0].data, neuron.gain = 2, Value(5)
+    assert (layer(3).data, values(layer.parameters()).tolist()) == (30, [2, 0, 5])
 
 
 def test_state_dict_keeps_parameters_that_only_the_subclass_knows():

@@ -137,6 +137,8 @@ EDGES = [  # function, point, value, slopes
     (lambda z: losses.binary_cross_entropy(z, 1), [50], math.exp(-50), [-math.exp(-50)]),
     (lambda z: losses.binary_cross_entropy(z, 1), [-1000], 1000, [-1]),
     (lambda z: losses.binary_cross_entropy(z, 1), [0], math.log(2), [-0.5]),
+    (lambda z: losses.cross_entropy([z, -INF, 0], 0), [0], math.log(2), [-0.5]),
+    (lambda z: losses.softmax([z, -INF, -INF])[0], [0], 1, [0]),
     (lambda s: losses.hinge(s, 1), [1], 0, [0]),
     (Value.relu, [NAN], NAN, [NAN]),
     (Value.step, [NAN], NAN, [0]),

@@ -1,3 +1,5 @@
+from dataclasses import dataclass
+
 import numpy as np
 import pytest
 
@@ -83,6 +85,19 @@ def test_validation_of_the_same_size_does_not_disturb_training():
     assert history.loss == fit(network(), X, Y, epochs=5).loss
     error = np.mean((predict(model, X_held)[:, 0] - Y_held) ** 2)
     assert history.validation_loss[4] == pytest.approx(error)
+
+
+def test_any_module_trains():
+    @dataclass
+    class Line(nn.Module):
+        slope: Value
+
+        def __call__(self, x):
+            return self.slope * x
+
+    line = Line(Value(0))
+    fit(line, [1, 2], [0.5, 1], epochs=400)
+    assert line.slope.data == pytest.approx(0.5)
 
 
 def test_parameters_outside_the_optimizer_stay_frozen():

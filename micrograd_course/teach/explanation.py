@@ -106,4 +106,6 @@ class Explanation(Document):
             return style.name(name[x]) if isinstance(x, Value) else style.factor(x)
 
         written = style.slope_formula(node.op, position, len(node.inputs), term)
+        if not written and node is self.record.root:  # ∂L/∂x would seem to be defined by itself
+            return style.factor(node.slopes[position])
         return written or style.derivative(name[node], name[node.inputs[position]])

@@ -49,9 +49,12 @@ class Worksheet(Document):
         self.model, self.x, self.y, self.solved = model, x, y, True
         x, y = checked_array(as_list(x), "x").ravel(), checked_array(as_list(y), "y").ravel()
         self._numbers = _run(model, x, y, self.softmax)
-        self._lines = lines_of(model, self.softmax)
         sizes = "-".join(str(n) for n in [len(x), *(len(layer.neurons) for layer in model.layers)])
         self.title = title or f"Backpropagation through a {sizes} network"
+
+    @property
+    def _lines(self) -> list[Line]:
+        return lines_of(self.model, self.softmax)
 
     @property
     def answers(self) -> dict[str, Any]:

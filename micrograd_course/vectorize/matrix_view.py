@@ -17,7 +17,7 @@ class MatrixView(Document):
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self._home: dict[Node, tuple[str, int]] = {plan.one: ("1", 1)}  # its block's name and size
+        self._home: dict[Node, tuple[str, list[Node]]] = {plan.one: ("1", [plan.one])}  # its block
         self._times: Counter[str] = Counter()
         self._weights: dict[tuple[Node, ...], tuple[str, str]] = {}
         for block in plan.data:
@@ -32,15 +32,17 @@ class MatrixView(Document):
         name = re.sub(r"_\{[\d,]+\}", "", str(block[0].label)) or default
         self._times[name] += 1
         name += f"#{self._times[name]}" if self._times[name] > 1 else ""
-        self._home |= dict.fromkeys(block, (name, len(block)))
+        self._home |= dict.fromkeys(block, (name, block))
 
     def _label(self, nodes: Sequence[Node]) -> str:
         """The block that these nodes come from, or the several, in brackets."""
         names = list(dict.fromkeys(map(self._label_of_one, nodes)))
         if len(names) > 1:
             return f"[{'; '.join(names[:2] + ['…'] * (len(names) > 2))}]"
-        is_part = nodes[0] in self._home and len(set(nodes)) < self._home[nodes[0]][1]
-        return names[0] + ("[part]" if is_part else "")
+        if nodes[0] not in self._home or len(set(nodes)) == len(self._home[nodes[0]][1]):
+            return names[0]
+        place = nodes[0].index - self._home[nodes[0]][1][0].index
+        return f"{names[0]}[{place if len(set(nodes)) == 1 else 'some'}]"
 
     def _label_of_one(self, node: Node) -> str:
         if node.constant is not None:
@@ -62,6 +64,7 @@ class MatrixView(Document):
                 inputs = [style.name(self._label(column)) for column in step.columns]
                 yield Equation([name, style.formula(step.op, inputs)], _shape(step.nodes))
         yield Heading("Backward: a gradient with several lines is their sum")
+        yield Equation([style.derivative("L", "L"), "1 / n"], "each row's share of the mean")
         for step in reversed(steps):
             if isinstance(step, Product):
                 yield from self._product_back(step, style)

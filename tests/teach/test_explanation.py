@@ -40,6 +40,7 @@ def test_the_written_local_derivatives_equal_the_computed_ones(name):
     assert [record.gradient[x] for x in xs] == [x.grad for x in xs]
     names = vars(math) | {x.label: x.data for x in xs} | {"L": y.data}
     names |= {"sigmoid": lambda z: 1 / (1 + math.exp(-z)), "sign": lambda x: math.copysign(1, x)}
+    names["softmax"] = lambda z: math.exp(z) / sum(map(math.exp, point[:3]))
     for x in xs if y.op.slope_formulas else []:
         formula = explain(y).backward(x, ASCII).sides[1].removeprefix("dL/dL * ")
         python = formula.replace("^", "**").replace("[", "(").replace("]", ")")
