@@ -39,7 +39,7 @@ class Optimizer:
 
     def step(self) -> None:
         """One update, from each parameter's .grad."""
-        theta = np.array([p.data for p in self.parameters])
+        theta = np.array([p._data for p in self.parameters])
         with np.errstate(all="ignore"):
             self.update(theta, np.array([p.grad for p in self.parameters], dtype=float))
         if not np.isfinite(theta).all():
@@ -54,7 +54,7 @@ class Optimizer:
     def store(self, theta: Array) -> None:
         """Write a flat vector back into the parameters."""
         for p, number in zip(self.parameters, theta.tolist()):
-            p.data = number
+            p._data = number
 
     def zero_grad(self) -> None:
         for p in self.parameters:
