@@ -152,8 +152,8 @@ class _Html(Style):
 
 class _Markdown(_Html):
     def text(self, words: str) -> str:
-        # Also anything that could start a list or heading, emphasis, a link, code or a table.
-        special = r"[\\`*_\[\]|~@!]|^[-+# ]|(?<=^\d)[.)]|[.:](?=\S)"
+        # Also anything that could start a list or heading, emphasis, maths, a link or a table.
+        special = r"[$\\`*_\[\]|~@!]|^[-+# ]|(?<=^\d)[.)]|[.:](?=\S)"
         return re.sub(special, lambda sign: f"&#{ord(sign[0])};", super().text(words))
 
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from .calculus import grad
+from .document import Block, Document, Equation, Heading
 from .engine import Value
 from .nn import MLP
 from .notation import counted
 from .styles import Style
-from .teach.document import Block, Document, Equation, Heading
 from .training import predict
 
 FLAT = 0.01  # a slope smaller than this passes next to no gradient

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from micrograd_course import Worksheet, exercise, lecture
-from micrograd_course.teach.document import Document
+from micrograd_course.document import Document
 
 from .by_graphviz import LayoutError
 from .drawing import draw

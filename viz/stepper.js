@@ -115,6 +115,7 @@ function zoom(factor, at = { x: view.x + view.width / 2, y: view.y + view.height
 }
 
 svg.addEventListener("wheel", (event) => {
+  if (window !== top && !event.ctrlKey) return; // in a notebook, the plain wheel scrolls
   event.preventDefault();
   const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
   zoom(Math.exp(-event.deltaY / 400), at);

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from ..document import Block, Document, Heading
 from ..module import checked_array
 from ..nested import Array
 from ..notation import counted
 from ..styles import Style
-from .document import Block, Document, Heading
 from .lines import Line, Numbers, Rule
 
 

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from .. import losses
+from ..document import Block, Document, Equation, Heading, beside, equal
 from ..engine import Value
 from ..module import checked_array
 from ..nested import Array, as_list, values
@@ -14,7 +15,6 @@ from ..nn import MLP
 from ..notation import MOST_TERMS
 from ..record import Record
 from ..styles import LATEX, Style
-from .document import Block, Document, Equation, Heading, beside, equal
 from .lines import Line, lines_of
 from .marking import Marks, mark
 
@@ -99,7 +99,7 @@ class Worksheet(Document):
         sides = [_symbol(line.label, style), style.fill(line.formula, symbols)]
         result = self._numbers[line.name]
         if not self.solved:
-            gap = r"\underline{\hspace{2.5em}}" if style is LATEX else "____"
+            gap = r"\underline{\rule{0pt}{1.3em}\hspace{2.5em}}" if style is LATEX else "____"
             return Equation([*sides, _array(result, style, gap)], f"({line.name})")
         numbers = line.put_in(self._numbers)
         pieces = [style.signs(n) if isinstance(n, str) else _factor(n, style) for n in numbers]
@@ -132,7 +132,7 @@ def _symbol(label: str, style: Style) -> str:
     if not label.startswith("∂"):
         return style.name(label)
     if style is LATEX:
-        return rf"{{(\nabla_{style.name(label[1:])} L)}}"
+        return rf"{{\nabla_{style.name(label[1:])} L}}"
     return style.derivative("L", label[1:])
 
 

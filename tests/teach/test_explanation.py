@@ -81,6 +81,7 @@ def test_labels_stay_text_in_markdown():
     parser.feed(
         MarkdownIt().enable(["table", "strikethrough"]).render(explain(hostile()[0]).markdown())
     )
+    assert "$" not in explain(hostile()[0]).markdown()  # Jupyter finds maths before it parses
     assert tags == {"h3", "p", "span", "sub", "sup"}
     assert [label for label in HOSTILE_LABELS if label not in "".join(text)] == []
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from ..styles import ASCII, LATEX, MARKDOWN, TEXT, Style
+from .styles import ASCII, LATEX, MARKDOWN, TEXT, Style
 
 WIDTH = 100  # of a terminal; a longer equation continues on the next line at an = sign
 
