@@ -105,7 +105,9 @@ def test_random_graphs_equal_the_scalar_engine(seed):
     rng = np.random.default_rng(seed)
     parameters = [Value(x) for x in rng.integers(-3, 4, 5) / 2]
     X = rng.integers(-3, 4, (rng.integers(1, 7), 3)) / 2
-    assert_same(random_function(seed, parameters, Value(0.5)), parameters, X)
+    function = random_function(seed, parameters, Value(0.5))
+    for trained in (5, 2, 0):  # the others are then only read
+        assert_same(function, parameters[:trained], X)
 
 
 @pytest.mark.parametrize("name", REFERENCE)
@@ -126,6 +128,11 @@ def test_edge_points_equal_the_scalar_engine(f, point, value, slopes):
     batch_loss = vectorize(lambda x: f(*(w * x for w in ws)), ws)
     expected = pytest.approx([value, *slopes], rel=1e-13, abs=1e-307, nan_ok=True)
     assert outcome(lambda: batch_loss([1, 1]), ws).tolist() == expected
+
+
+def test_work_on_the_data_alone_is_not_grouped_with_work_that_changes():
+    w = Value(3)
+    assert predict(lambda x: [x * w, (x * 2).relu()], [1, 2]).tolist() == [[3, 2], [6, 4]]
 
 
 def test_one_node_as_many_inputs_of_another():

@@ -76,7 +76,7 @@ class Plan:
 
 def _grouped(nodes: list[Node]) -> list[Step]:
     """Nodes at the same depth never depend on each other, so those alike can run together."""
-    groups: dict[tuple[int, bool, Hashable], list[Node]] = {}
+    groups: dict[tuple[int, bool, bool, Hashable], list[Node]] = {}
     for node in nodes:
         node.depth = 1 + max((x.depth for x in node.inputs), default=0)
         alike: Hashable
@@ -84,10 +84,11 @@ def _grouped(nodes: list[Node]) -> list[Step]:
             alike = (halves(tuple(node.inputs))[1], len(node.inputs), node.trains)
         else:
             alike = (node.op, *((x.per_row, x.trains) for x in node.inputs))
-        groups.setdefault((node.depth, is_product, alike), []).append(node)
+        # What does not vary is computed earlier, when the data are loaded: it must stand apart.
+        groups.setdefault((node.depth, is_product, node.varies, alike), []).append(node)
     return [
         _product(group) if is_product else _elementwise(group)
-        for (_, is_product, _), group in sorted(groups.items(), key=lambda item: item[0][0])
+        for (_, is_product, _, _), group in sorted(groups.items(), key=lambda item: item[0][0])
     ]
 
 
