@@ -39,7 +39,7 @@ class Optimizer:
 
     def step(self) -> None:
         """One update, from each parameter's .grad."""
-        theta = np.array([p._data for p in self.parameters])
+        theta = np.array([p.data for p in self.parameters])
         with np.errstate(all="ignore"):
             self.update(theta, np.array([p.grad for p in self.parameters], dtype=float))
         if not np.isfinite(theta).all():

@@ -19,6 +19,7 @@ from micrograd_course import (
     maximum,
     minimum,
     nn,
+    optim,
     predict,
     values,
     vectorize,
@@ -226,6 +227,7 @@ def swallowing(x, w):
         lambda x, w: x if w else w,
         lambda x, w: np.maximum(x, w),
         lambda x, w: (w * x).backward() or setattr(w, "data", 5),
+        lambda x, w: (w * x).backward() or optim.SGD([w]).step() or w * x,
         swallowing,
     ],
 )

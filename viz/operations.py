@@ -72,8 +72,8 @@ def operation_of(node: Value, name: Mapping[Value, str]) -> str:
         return ""
     if not op.is_call and len(node.inputs) <= 2 and all(name[x] for x in node._prev):
         terms = [
-            TEXT.name(name[x]) if isinstance(x, Value) else TEXT.factor(x) for x in node.inputs
+            TEXT.name(name[x]) if isinstance(x, Value) else HTML.factor(x) for x in node.inputs
         ]
         if isinstance(op.formula, str) and len("".join(terms)) <= 9:
-            return TEXT.formula(op, terms).replace("-", "−")
+            return op.formula.format(*terms)
     return printable(op.symbol or op.name)
