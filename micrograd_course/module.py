@@ -27,7 +27,7 @@ class Module:
     def parameters(self) -> list[Value]:
         """Every leaf Value in the attributes, their lists, arrays, dicts and Modules, once each."""
         found: list[Value] = []
-        for _, part in _parts(vars(self), "", {id(self)}):
+        for _, part in _parts(vars(self), "", self):
             found += part.parameters() if isinstance(part, Module) else part.flat
         return list(dict.fromkeys(found))
 
@@ -59,7 +59,7 @@ class Module:
     def _arrays(self) -> dict[str, Any]:
         """The Values in the attributes, as named arrays."""
         named: dict[str, Any] = {}
-        for name, part in _parts(vars(self), "", {id(self)}):
+        for name, part in _parts(vars(self), "", self):
             if isinstance(part, Module):
                 named |= {f"{name}.{key}": cells for key, cells in part._state().items()}
             else:
@@ -76,16 +76,16 @@ class Module:
         return named
 
 
-def _parts(holder: Any, path: str, seen: set[int]) -> Iterator[tuple[str, Any]]:
+def _parts(holder: Any, path: str, owner: Module) -> Iterator[tuple[str, Any]]:
     """The Modules and the arrays of leaves inside `holder`, each with its dotted path."""
     if isinstance(holder, Module):
-        if id(holder) not in seen:
+        if holder is not owner:
             yield path, holder
     elif _shape_of_leaves(holder) is not None:
         yield path, np.array(holder, dtype=object)
     elif isinstance(holder, Mapping) or _is_sequence(holder):
         for key, item in holder.items() if isinstance(holder, Mapping) else enumerate(holder):
-            yield from _parts(item, f"{path}.{key}" if path else str(key), seen)
+            yield from _parts(item, f"{path}.{key}" if path else str(key), owner)
 
 
 def _is_sequence(holder: Any) -> bool:

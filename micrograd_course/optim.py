@@ -34,6 +34,10 @@ class Optimizer:
         """Move the parameters theta, in place."""
         raise NotImplementedError
 
+    def decay(self, theta: Array, gradient: Array) -> Array:
+        """Apply weight decay, and return the gradient to go on with."""
+        return gradient + self.weight_decay * theta
+
     def reset(self) -> None:
         """Forget past gradients."""
 
@@ -86,7 +90,7 @@ class SGD(Optimizer):
 
     def update(self, theta: Array, gradient: Array) -> None:
         if self.weight_decay:
-            gradient = gradient + self.weight_decay * theta
+            gradient = self.decay(theta, gradient)
         if self.momentum:
             gradient = self.velocity = self.momentum * self.velocity + gradient
         theta -= self.lr * gradient
@@ -110,10 +114,6 @@ class Adam(Optimizer):
     def reset(self) -> None:
         self.steps = 0
         self.m, self.v = np.zeros((2, len(self.parameters)))
-
-    def decay(self, theta: Array, gradient: Array) -> Array:
-        """Apply weight decay, and return the gradient to go on with."""
-        return gradient + self.weight_decay * theta
 
     def update(self, theta: Array, gradient: Array) -> None:
         if self.weight_decay:

@@ -38,17 +38,16 @@ class _Builder:
         last = len(network.layers)
         for depth, layer in enumerate(network.layers, 1):
             inputs = dict.fromkeys(x for unit in layer for x in unit.inputs)
-            self.compact = len(inputs) > ROOMY
             for x in inputs:
                 if x not in self.box_of:  # an input, or something computed between two layers
-                    self._add_plain(x, column=2 * depth - 2, band=depth if depth > 1 else 0)
+                    band = depth if depth > 1 else 0
+                    self._add_plain(x, 2 * depth - 2, band, compact=len(inputs) > ROOMY)
             sizes = [abs(record.value[w]) for unit in layer for w in unit.weights]
             largest = max(filter(math.isfinite, sizes), default=0.0) or 1.0
-            self.compact = len(layer) > ROOMY
             for unit in layer:
-                self._add_unit(unit, depth, largest)
+                self._add_unit(unit, depth, largest, compact=len(layer) > ROOMY)
         if record.root not in self.box_of:
-            self._add_plain(record.root, column=2 * last, band=last + 1)
+            self._add_plain(record.root, column=2 * last, band=last + 1, compact=False)
 
     def _row(self, node: Value, label: str = "") -> Row:
         return Row(self.index[node], self.record.value[node], self.record.gradient[node], label)
@@ -61,10 +60,9 @@ class _Builder:
             for n in dict.fromkeys(nodes)
         )
 
-    def _add_plain(self, node: Value, column: int, band: int) -> None:
+    def _add_plain(self, node: Value, column: int, band: int, compact: bool) -> None:
         """A box that is not a neuron, joined to the boxes that it was computed from."""
         operation = operation_of(node, self.record.name)
-        compact = self.compact and node is not self.record.root
         box = Box(self.record.name[node], operation, [self._row(node)], compact=compact)
         box.column, box.band = column, band
         stack, seen = [node], {node}
@@ -72,10 +70,8 @@ class _Builder:
             user = stack.pop()
             for position, x in enumerate(user.inputs):
                 if x in self.box_of and self.box_of[x].column < column and x not in seen:
-                    edges, dead = (
-                        [edge_key(self.index[user], position)],
-                        not self.record.gradient[x],
-                    )
+                    edges = [edge_key(self.index[user], position)]
+                    dead = not self.record.gradient[x]
                     self.arrows.append(Arrow(self.box_of[x], box, edges, dead=dead))
                 elif isinstance(x, Value) and x not in seen and column:
                     box.unseen.append(self.index[x])
@@ -83,17 +79,17 @@ class _Builder:
                 seen.add(x)
         self.box_of[node] = box
 
-    def _add_unit(self, unit: Unit, depth: int, largest_weight: float) -> None:
+    def _add_unit(self, unit: Unit, depth: int, largest_weight: float, compact: bool) -> None:
         z, h, name, gradient = unit.z, unit.h, self.record.name, self.record.gradient
         parts = list(dict.fromkeys([unit.bias, z, h]))
         one_step = h is z or all(x is z for x in h._prev)
         operation = operation_of(h, name) if one_step else "a(z)"
         box = Box(name[h], operation, [self._row(node, name[node]) for node in parts])
-        if self.compact:
+        if compact:
             box.rows, box.unseen = [self._row(h)], [self.index[node] for node in parts[:-1]]
         if h is not z and not any(s for x, s in zip(h.inputs, h.slopes) if isinstance(x, Value)):
             box.kind = "inactive"
-        box.compact, box.tip = self.compact, self._describe(*parts)
+        box.compact, box.tip = compact, self._describe(*parts)
         box.column, box.band = 2 * depth - 1, depth
         self.box_of[h] = box
         for k, (w, x) in enumerate(zip(unit.weights, unit.inputs)):

@@ -83,13 +83,14 @@ class Worksheet(Document):
         return sheet
 
     def blocks(self, style: Style) -> Iterator[Block]:
-        labels = {term: label for line in self._lines for term, label in line.terms.items()}
-        labels |= {line.name: line.label for line in self._lines}
+        lines = self._lines
+        labels = {term: label for line in lines for term, label in line.terms.items()}
+        labels |= {line.name: line.label for line in lines}
         yield Heading(self.title)
         for name in [name for name in self._numbers if name[0] in "Wb" or name in ("x", "y")]:
             yield Equation([_symbol(labels[name], style), _array(self._numbers[name], style)])
         yield Heading("Forward pass")
-        for line in self._lines:
+        for line in lines:
             if line.name == "dy_hat":
                 yield Heading("Backward pass")
             yield self._equation(line, style)

@@ -9,7 +9,7 @@ import numpy as np
 from .. import ops
 from ..nested import Array
 from ..ops import Op
-from .plan import Elementwise, Step
+from .plan import Buffers, Elementwise, Step, rows_of
 from .table import in_row
 from .tape import Block, Tape
 
@@ -34,19 +34,18 @@ def slopes_times(slopes: Array, upstream: Array, out: Array) -> None:
     times_slopes(upstream.T, slopes.T, out.T)
 
 
-def raise_first_error(steps: Sequence[Step], values: dict[bool, Array], row_numbers: Any) -> None:
+def raise_first_error(steps: Sequence[Step], values: Buffers, row_numbers: Any) -> None:
     """Give each result that is not finite to the scalar rule, which knows if it is an error."""
     errors = []
     for step in steps:
         if isinstance(step, Elementwise) and step.op not in _NEVER_FAIL:
-            first, last = step.nodes[0], step.nodes[-1]
-            results = values[first.per_row][first.index : last.index + 1]
+            results = rows_of(step.nodes, values)
             for row, k in np.argwhere(~np.isfinite(results.T)).tolist():
                 inputs = [values[x.per_row][x.index, row * x.per_row] for x in step.nodes[k].inputs]
                 try:
                     step.op.evaluate([float(number) for number in inputs])
                 except (ArithmeticError, ValueError) as error:
-                    if not first.per_row:
+                    if not step.nodes[0].per_row:
                         raise
                     errors.append((row, error))
                     break
@@ -60,10 +59,8 @@ def runs_on_arrays(op: Op, inputs: Sequence[Block | float]) -> bool:
     if op.built_in:
         return True
     tape = Tape()
-    *xs, y = (
-        Block(tape, (1, 1), True) if isinstance(x, Block) else x
-        for x in [*inputs, tape.block(np.ones((1, 1)))]
-    )
+    xs = [Block(tape, (1, 1), varies=True) if isinstance(x, Block) else x for x in inputs]
+    y = Block(tape, (1, 1), varies=True)
     try:
         results = [op.forward(*xs), *op.slopes(*xs, y)]
     except Exception:  # whatever the cause, the rules did run on floats while they were traced

@@ -8,11 +8,9 @@ import numpy as np
 
 from ..nested import Array
 from . import careful
-from .plan import Elementwise, Plan, Product
+from .plan import Buffers, Elementwise, Plan, Product, rows_of
 from .sums import Node
 from .tape import Block, Tape
-
-Buffers = dict[bool, Array]  # by Node.per_row
 
 
 class Passes:
@@ -40,10 +38,10 @@ class Passes:
 
     def _multiply(self, step: Product) -> None:
         W, x = self._factors(step)
-        self._tape.write(np.dot, [W, x], self._rows_of(step.nodes, self._values))
+        self._tape.write(np.dot, [W, x], rows_of(step.nodes, self._values))
 
     def _apply(self, step: Elementwise) -> None:
-        inputs, out = self._inputs(step), self._rows_of(step.nodes, self._values)
+        inputs, out = self._inputs(step), rows_of(step.nodes, self._values)
         if careful.runs_on_arrays(step.op, inputs):
             self._tape.store(step.op.forward(*inputs), out)
         else:
@@ -57,22 +55,22 @@ class Passes:
     def _multiply_back(self, step: Product) -> None:
         """The lecture's two lines: ∇W = (∇z) xᵀ and ∇x = Wᵀ ∇z."""
         tape, (W, x) = self._tape, self._factors(step)
-        dz = tape.block(self._rows_of(step.nodes, self._gradients))
+        dz = tape.block(rows_of(step.nodes, self._gradients))
         if any(w.trains for w in step.weights):
             outer: Any = careful.times_slopes if tape.careful else np.dot
-            factors = [dz, tape.block(x.array.T)]
+            x_T = tape.block(x.array.T)
             self._add_gradient(
-                step.weights, lambda out: tape.write(outer, factors, out.reshape(W.shape))
+                step.weights, lambda out: tape.write(outer, [dz, x_T], out.reshape(W.shape))
             )
         if any(each.trains for each in step.inputs):
             inner: Any = np.multiply if len(step.nodes) == 1 else np.matmul  # the same, but faster
             inner = careful.slopes_times if tape.careful else inner
-            factors = [tape.block(W.array[:, : len(step.inputs)].T), dz]
-            self._add_gradient(step.inputs, partial(tape.write, inner, factors))
+            W_T = tape.block(W.array[:, : len(step.inputs)].T)
+            self._add_gradient(step.inputs, partial(tape.write, inner, [W_T, dz]))
 
     def _apply_back(self, step: Elementwise) -> None:
         tape = self._tape
-        upstream = tape.block(self._rows_of(step.nodes, self._gradients))
+        upstream = tape.block(rows_of(step.nodes, self._gradients))
         slopes = self._slopes_by_loop.get(step) or step.op.slopes(
             *self._inputs(step), self._read(step.nodes)
         )
@@ -133,16 +131,11 @@ class Passes:
             if rows := _as_slice(index):
                 block = self._tape.block(buffer[rows], varies)
             else:
-                whole, copy = (
-                    self._tape.block(buffer, varies),
-                    np.empty((len(index), buffer.shape[1])),
-                )
+                whole = self._tape.block(buffer, varies)
+                copy = np.empty((len(index), buffer.shape[1]))
                 block = self._tape.write(partial(_take_rows, np.array(index)), [whole], copy)
             self._blocks[per_row, index] = block
         return self._blocks[per_row, index]
-
-    def _rows_of(self, nodes: list[Node], buffers: dict[bool, Array]) -> Array:
-        return buffers[nodes[0].per_row][nodes[0].index : nodes[-1].index + 1]
 
 
 def _as_slice(index: Sequence[int]) -> slice | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from .. import ops
 from ..engine import Value, order
+from ..nested import Array
 from ..ops import Op, halves
 from .sums import Node, nodes_of
 from .trace import Trace
@@ -31,6 +32,12 @@ class Product:
 
 
 Step = Elementwise | Product
+Buffers = dict[bool, Array]  # by Node.per_row
+
+
+def rows_of(block: Sequence[Node], buffers: Buffers) -> Array:
+    """The slice that holds a step's nodes, or one array of the data."""
+    return buffers[block[0].per_row][block[0].index : block[-1].index + 1]
 
 
 class Plan:

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..nested import Array
 from . import careful
-from .passes import Buffers, Passes
-from .plan import Plan
+from .passes import Passes
+from .plan import Buffers, Plan, rows_of
 from .tape import Call, Tape, aligned
 
 
@@ -29,7 +29,7 @@ class Program:
             self._gradients[True][plan.outputs[0].index] = 1 / rows
             self._result = shared_gradient[: len(plan.parameters), 0]
         self._once, self._always = self._calls(Tape())
-        self._data = [self.values[row[0].index : row[-1].index + 1].T for row in plan.data]
+        self._data = [rows_of(row, self._values).T for row in plan.data]
         self._mean = partial(self.values[plan.outputs[0].index].dot, np.full(rows, 1 / rows))
 
     def _calls(self, tape: Tape) -> tuple[list[Call], list[Call]]:
