@@ -11,21 +11,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from contextvars import ContextVar
 from decimal import Decimal
 from numbers import Real
-from typing import Any, Never, NoReturn, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from . import ops
+from .interop import NEW_OPERATION, Interop
 from .ops import Op
+from .watch import Use, notice, watcher
 
 Operand: TypeAlias = "Value | float"  # a plain number is a constant and takes no gradient
 REAL = (float, int, Real, np.bool_, Decimal)
-
-# Code that records a graph in order to replay it sets this, to hear of any look at a number.
-on_look: ContextVar[Callable[[], None] | None] = ContextVar("on_look", default=None)
 
 
 # Each operator and method of Value is made from an entry of the table by one of the next three
@@ -82,10 +80,10 @@ def _reflected(op: Op) -> Callable[[Value, float], Value]:
     return method
 
 
-class Value:
+class Value(Interop):
     """One node of a computation graph. `Value(2.0, label="a")` makes a leaf."""
 
-    __slots__ = ("_data", "grad", "inputs", "label", "numbers", "op", "role", "slopes")
+    __slots__ = ("__dict__", "_data", "grad", "inputs", "label", "numbers", "op", "role", "slopes")
 
     _data: float
     grad: float  # the derivative of the loss with respect to this node, after backward()
@@ -96,9 +94,9 @@ class Value:
     numbers: tuple[float, ...]  # the inputs' numbers at that moment
     slopes: Sequence[float]  # the local derivative with respect to each input
 
-    def __init__(self, data: float, *extra: Never, label: str = "") -> None:
-        if extra:
-            raise TypeError('Name a Value with label="a", and add an operation with define_op.')
+    def __init__(self, data: float, _children: Any = (), _op: str = "", label: str = "") -> None:
+        if _children or _op:  # micrograd's arguments
+            raise TypeError(NEW_OPERATION)
         self._data = data if type(data) is float else real(data)
         self.grad = 0.0
         self.label = label
@@ -109,18 +107,19 @@ class Value:
     @property
     def data(self) -> float:
         """The number itself, always a Python float."""
-        if listener := on_look.get():
-            listener()
+        if watcher.get():
+            notice(Use.LOOK, self)
         return self._data
 
     @data.setter
     def data(self, number: float) -> None:
-        if listener := on_look.get():
-            listener()
+        if watcher.get():
+            notice(Use.LOOK, self)
         self._data = number if type(number) is float else real(number)
 
     def backward(self) -> None:
         """Add d(self)/d(leaf) to each leaf's .grad. Other nodes show this pass alone."""
+        notice(Use.BACKWARD, self)
         steps = order([self])
         for node in steps:
             node.grad = 0.0
@@ -160,15 +159,15 @@ class Value:
     def __pos__(self) -> Value:
         return self
 
-    # As in PyTorch, comparisons go by value and hashing goes by identity.
+    # Two Values are equal only if they are one node. Every other comparison is of numbers.
 
     __hash__ = object.__hash__
 
     def __eq__(self, other: object) -> bool:
-        return self.data == other
+        return self is other if isinstance(other, Value) else self.data == other
 
     def __ne__(self, other: object) -> bool:
-        return self.data != other
+        return self is not other if isinstance(other, Value) else self.data != other
 
     def __lt__(self, other: Operand) -> bool:
         return self.data < other
@@ -185,31 +184,12 @@ class Value:
     def __bool__(self) -> bool:
         return self.data != 0.0
 
-    def __float__(self) -> NoReturn:
-        raise TypeError(
-            "Turning a Value into a float would drop its gradient. Use v.data for the bare number, "
-            "or a method such as v.exp() in place of math.exp(v)."
-        )
-
     def __format__(self, spec: str) -> str:
         return format(self.data, spec) if spec else repr(self)
 
     def __repr__(self) -> str:
         label = f", label={self.label!r}" if self.label else ""
         return f"Value(data={self._data}, grad={self.grad}{label})"
-
-    @property
-    def _prev(self) -> tuple[Value, ...]:
-        """The inputs, as tools written for micrograd expect them."""
-        return tuple(x for x in self.inputs if isinstance(x, Value))
-
-    @property
-    def _op(self) -> str:
-        """The operation's sign, as tools written for micrograd expect it."""
-        if self.op is ops.POWER:
-            return f"**{self.numbers[1]:g}"
-        symbol = (self.op.symbol or self.op.name) if self.op else ""
-        return {"×": "*", "−": "-", "÷": "/"}.get(symbol, symbol)
 
 
 def order(roots: Iterable[Value], seen: set[Value] | None = None) -> list[Value]:
@@ -278,10 +258,14 @@ def real(number: object) -> float:
     """Any real number as a Python float."""
     if isinstance(number, REAL):
         return float(number)
-    advice = {
-        Value: " It is a Value already: use it as it is, or use its .data.",
-        str: " Convert text with float().",
-    }.get(type(number), " Make one Value for each number." if np.iterable(number) else "")
+    advice = ""
+    if isinstance(number, Value):
+        notice(Use.WRAP, number)
+        advice = " It is a Value already: use it as it is, or use its .data."
+    elif isinstance(number, str):
+        advice = " Convert text with float()."
+    elif np.iterable(number):
+        advice = " Make one Value for each number."
     raise TypeError(f"Expected a real number but got {type(number).__name__}.{advice}")
 
 

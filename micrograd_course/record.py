@@ -24,7 +24,13 @@ def check_root(root: object, reader: str) -> None:
     """Refuse anything but one Value, and show the right call."""
     if isinstance(root, Value):
         return
-    if hasattr(root, "loss"):
+    kind = type(root).__name__
+    if hasattr(root, "backward") and hasattr(root, "grad"):
+        kind = f"{type(root).__module__}.{kind}, from another engine"
+        advice = (
+            "Use `from micrograd_course import Value`, or draw that graph with viz.draw_dot(root)."
+        )
+    elif hasattr(root, "loss"):
         advice = f"Pass its loss: {reader}(net.loss)."
     elif callable(root):
         advice = f"Run it on an input first: {reader}(model([1.0, 2.0]))."
@@ -32,7 +38,7 @@ def check_root(root: object, reader: str) -> None:
         advice = f"Pass one of them, or a loss made from them all: {reader}(outputs[0])."
     else:
         advice = f"Compute with Values: {reader}(Value(2.0) * 3)."
-    raise TypeError(f"{reader} needs one Value but got {type(root).__name__}. {advice}")
+    raise TypeError(f"{reader} needs one Value but got {kind}. {advice}")
 
 
 class Record:

@@ -1,4 +1,4 @@
-import math
+import operator
 from decimal import Decimal
 from fractions import Fraction
 
@@ -81,27 +81,22 @@ def test_operators_refuse_other_types(bad):
         bad * Value(3)
 
 
-@pytest.mark.parametrize("drop", [float, math.exp, math.sqrt])
-def test_dropping_the_gradient_unseen_is_refused(drop):
-    with pytest.raises(TypeError, match=r"v\.data.*v\.exp\(\)"):
-        drop(Value(1))
-
-
-def test_numpy_keeps_the_gradient():
-    v = Value(3)
-    for product in (v * np.array([1, 2]), np.array([1, 2]) * v):
-        assert values(product).tolist() == [3, 6]
-    W = np.array([[Value(1), Value(2)], [Value(3), Value(4)]])
-    (np.mean(W @ np.array([1.0, 10.0])) + np.exp(v - 3) + np.float64(2) * v).backward()
-    assert grads(W).tolist() == [[0.5, 5], [0.5, 5]]
-    assert v.grad == 3
-
-
-def test_comparisons_go_by_value_and_hashing_by_identity():
+def test_two_values_are_equal_only_if_they_are_one_node():
     a, b = Value(1), Value(1)
-    assert a == b == 1 and a <= b and a >= b and 0 < a < Value(2) and a != 2 and a != "1"
-    assert len({a, b}) == 2
-    assert not Value(0) and max(a, Value(5)).data == 5
+    assert (a == a, a == b, a != a, a != b) == (True, False, False, True)
+    assert (b in [a], [a, b].index(b), len({a, b})) == (False, 1, 2)
+
+
+@pytest.mark.parametrize("compare", [operator.lt, operator.le, operator.gt, operator.ge])
+@pytest.mark.parametrize("other", [0, 1, 2])
+def test_ordering_compares_numbers(compare, other):
+    assert compare(Value(1), other) == compare(Value(1), Value(other)) == compare(1, other)
+
+
+def test_a_value_equals_its_own_number():
+    a = Value(1)
+    assert (a == 1, a != 1, a == 2, a != 2, a == "1") == (True, False, False, True, False)
+    assert (bool(a), bool(Value(0))) == (True, False)
 
 
 def test_printing():
@@ -117,16 +112,6 @@ def test_dot_is_one_node_that_mixes_values_and_numbers():
     assert [id(v) for v in z._prev] == [id(w), id(x), id(b)]
     with pytest.raises(ValueError, match="2 and 1"):
         dot([w, w], [x])
-
-
-def test_micrograd_attributes():
-    a = Value(2)
-    assert [v._op for v in (a, a + 1, a * a, a**2, a.relu())] == ["", "+", "*", "**2", "ReLU"]
-
-
-def test_micrograds_way_of_adding_an_operation_points_to_ours():
-    with pytest.raises(TypeError, match="define_op"):
-        Value(1, (Value(2),), "tanh")
 
 
 def test_values_and_grads_refuse_what_is_not_an_array_of_values():

@@ -9,7 +9,7 @@ from typing import Self
 
 from ..document import Block, Document, Heading, equal
 from ..engine import Value
-from ..record import Record, passed
+from ..record import Record, check_root, passed
 from ..styles import TEXT, Style
 
 SHOWN = 5  # routes, when printing
@@ -25,6 +25,7 @@ def paths(loss: Value, w: Value) -> "Paths":
       ∂L/∂v₂ · ∂v₂/∂v₁ · ∂v₁/∂a = 3 · 0.04979 · 20.09 = 3    route 2
       ∂L/∂a = 3 + 3 = 6    the sum over all routes
     """
+    check_root(loss, "paths")
     if not isinstance(w, Value):
         raise TypeError(
             f"paths needs the one Value that the routes start from but got {type(w).__name__}. "

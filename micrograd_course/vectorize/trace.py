@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from ..engine import Value, on_look
+from ..engine import Value
 from ..nested import as_list
 from ..notation import indexed
+from ..watch import watcher as on_look
 from .table import Table, in_row
 
 _NOT_THE_USERS = (
@@ -44,7 +45,7 @@ def trace(function: Callable[..., Any], parameters: Sequence[Value], table: Tabl
 
     looks: list[TraceError] = []
 
-    def refuse() -> None:
+    def refuse(*_: object) -> None:
         looks.append(TraceError(_looked_at_a_number()))
         raise looks[-1]
 
