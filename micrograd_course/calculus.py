@@ -3,26 +3,37 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, overload
 
-from .engine import Operand, Value, order, record
+import numpy as np
+
+from .engine import REAL, Operand, Value, apply, order, record
 from .nested import as_list, values
 from .notation import number
+from .nudges import Finding, Nudge, judge
 from .ops import Op
 from .record import Record, check_root, check_unchanged
 
 # Stands for a slope that is known as a number but has no derivative, such as sqrt's at 0.
 SINGULAR = Op("singular", lambda *inputs: math.nan, lambda *xs: (math.nan,) * (len(xs) - 1))
 
+# Each derivative's graph is several times the last one's. So from the third on, there is a limit.
+FREE_ORDERS, MOST_NODES = 2, 50_000
 
-def grad(y: Value, xs: Iterable[Value] | Value) -> list[Value]:
-    """dy/dx for each x, as Values that can be differentiated again. No .grad is touched.
 
-    This is backward() run on Values in place of floats, with the same rules.
+@overload
+def grad(y: Value, xs: Value) -> Value: ...
+@overload
+def grad(y: Value, xs: Iterable[Value]) -> list[Value]: ...
+def grad(y: Value, xs: Iterable[Value] | Value) -> list[Value] | Value:
+    """dy/dx, as a Value that can be differentiated again; for a list of xs, a list of them.
+
+    This is backward() run on Values in place of floats, with the same rules. No .grad is touched.
 
     >>> x = Value(2.0)
-    >>> (slope,) = grad(x**3, [x])
-    >>> slope.data, grad(slope, [x])[0].data
+    >>> slope = grad(x**3, x)
+    >>> slope.data, grad(slope, x).data
     (12.0, 12.0)
     """
     check_root(y, "grad")
@@ -30,6 +41,7 @@ def grad(y: Value, xs: Iterable[Value] | Value) -> list[Value]:
     if not all(isinstance(x, Value) for x in wanted):
         raise TypeError("grad(y, [a, b]) needs a flat list of the Values to differentiate by.")
     nodes = order([y])
+    derivative_order = _next_order(nodes)
     involved = set(wanted)
     for node in nodes:
         if any(x in involved for x in node._prev):
@@ -43,7 +55,22 @@ def grad(y: Value, xs: Iterable[Value] | Value) -> list[Value]:
                     share = _times(gradient[node], slope)
                     gradient[x] = gradient[x] + share if x in gradient else share
     found = [gradient.get(x, 0.0) for x in wanted]
-    return [g if isinstance(g, Value) else Value(g) for g in found]
+    derivatives = [g if isinstance(g, Value) else Value(g) for g in found]
+    for derivative in derivatives:
+        if derivative not in involved:  # it is new, and no node of y's own graph
+            vars(derivative)["_derivative_order"] = derivative_order
+    return derivatives[0] if isinstance(xs, Value) else derivatives
+
+
+def _next_order(nodes: list[Value]) -> int:
+    """Which derivative the next one of this graph is: 1 for the first."""
+    earlier = max((getattr(node, "_derivative_order", 0) for node in nodes), default=0)
+    if earlier >= FREE_ORDERS and len(nodes) > MOST_NODES:
+        raise ValueError(
+            f"Derivative {earlier} has grown to {len(nodes):,} operations, and the next would be "
+            f"several times that. After the second derivative, grad takes at most {MOST_NODES:,}."
+        )
+    return earlier + 1
 
 
 def _slopes_as_values(node: Value) -> Sequence[Operand]:
@@ -85,17 +112,17 @@ class SlopeCheck:
     numeric: float  # the central difference; NaN if f is undefined on one side
     left: float
     right: float
-    verdict: str  # "ok", "kink" or "wrong"
+    verdict: str  # "ok", "kink", "wrong", or "unclear" if rounding hides the slope
 
 
 @dataclass(frozen=True)
 class GradCheck:
-    """The result of gradcheck: true unless a slope is wrong."""
+    """The result of gradcheck: true unless a slope is wrong or unclear."""
 
     slopes: list[SlopeCheck]
 
     def __bool__(self) -> bool:
-        return not self.wrong
+        return all(slope.verdict in ("ok", "kink") for slope in self.slopes)
 
     @property
     def wrong(self) -> list[int]:
@@ -110,8 +137,11 @@ class GradCheck:
     def __repr__(self) -> str:
         lines = [f"{'input':>5}  {'backprop':>13}  {'nudged':>13}"]
         for i, s in enumerate(self.slopes):
-            sides = f": {number(s.left)} on the left, {number(s.right)} on the right"
-            verdict = s.verdict + (sides if s.verdict == "kink" else "")
+            remarks = {
+                "kink": f": {number(s.left)} on the left, {number(s.right)} on the right",
+                "unclear": ": cannot tell, as f is too noisy here; a larger tolerance may do",
+            }
+            verdict = s.verdict + remarks.get(s.verdict, "")
             lines.append(
                 f"{i:>5}  {number(s.backprop, 7):>13}  {number(s.numeric, 7):>13}  {verdict}"
             )
@@ -131,57 +161,75 @@ def gradcheck(f: Callable[..., Value], point: Any, tolerance: float = 1e-5) -> G
     numbers = values(as_list(point)).ravel().tolist()
     if not numbers or not all(map(math.isfinite, numbers)):
         raise ValueError("gradcheck needs a point of one or more finite numbers.")
-    inputs = [Value(x) for x in numbers]
-    result = f(*inputs)
-    if not isinstance(result, Value):
-        raise TypeError(f"gradcheck needs f to return one Value, not {type(result).__name__}.")
-    graph = Record(result, "gradcheck")
-    # Rounding moves each node by up to 1e-16 of its size, and f by that times its gradient.
-    sizes = [abs(graph.value[node] * graph.gradient[node]) for node in graph.nodes if node.op]
-    noise = 1e-15 * sum(filter(math.isfinite, sizes))
-
-    def along(i: int) -> Callable[[float], float]:
-        def nudged(x: float) -> float:
-            try:
-                moved = [*numbers[:i], x, *numbers[i + 1 :]]
-                return float(values(f(*map(Value, moved))))
-            except (ArithmeticError, ValueError):
-                return math.nan
-
-        return nudged
-
-    return GradCheck(
-        [
-            _check(along(i), x.data, result.data, graph.gradient.get(x, 0.0), tolerance, noise)
-            for i, x in enumerate(inputs)
-        ]
-    )
+    probe = _Probe(f, numbers, tolerance)
+    return GradCheck([probe.check(i) for i in range(len(numbers))])
 
 
-def _check(
-    f: Callable[[float], float], x: float, y: float, slope: float, tolerance: float, noise: float
-) -> SlopeCheck:
-    """Shrink the nudge until the left, right and central slopes agree. At a kink they never do."""
-    nudges = [max(abs(x), 1.0) * 10.0**-k for k in range(4, 9)]
-    nudges += [abs(x) * 10.0**-k for k in (4, 5, 6) if 1e-100 < abs(x) < 1e-5]
-    tries: list[tuple[float, float, float]] = []
-    spreads = [math.inf]
-    for nudge in nudges:
-        h = (x + nudge) - x
-        if tries and 100 * noise / h > spreads[-1]:
-            break  # rounding would drown the disagreement, not settle it
-        below, above = f(x - h), f(x + h)
-        central = (above - below) / (2 * h)
-        # The one-sided slopes are corrected for curvature, so that only a kink parts them.
-        left = (3 * y - 4 * f(x - h / 2) + below) / h
-        right = (4 * f(x + h / 2) - 3 * y - above) / h
-        allowed = tolerance * abs(central) + 4 * noise / h
-        tries.append((central, left, right))
-        spreads.append(abs(left - central) + abs(right - central))
-        if settled := spreads[-1] <= allowed < math.inf:
-            break
-    # Where the slope is 0 no relative tolerance is ever met, but the disagreement dies away.
-    if not settled and not (len(tries) > 1 and spreads[-1] < spreads[-2] / 5):
-        return SlopeCheck(slope, *tries[0], "kink")
-    agrees = abs(slope - central) <= allowed + spreads[-1]
-    return SlopeCheck(slope, central, left, right, "ok" if agrees else "wrong")
+_VERDICTS = {
+    Finding.AGREES: "ok",
+    Finding.INSIDE_KINK: "kink",
+    Finding.TOO_NOISY: "unclear",
+    Finding.DISAGREES: "wrong",
+    Finding.OUTSIDE_KINK: "wrong",
+}
+
+
+class _Probe:
+    """f at one point: its slopes by backprop, and by nudging."""
+
+    def __init__(self, f: Callable[..., Value], numbers: list[float], tolerance: float) -> None:
+        self.f, self.numbers, self.tolerance = f, numbers, tolerance
+        inputs = [Value(x) for x in numbers]
+        result = f(*inputs)
+        if result is None or isinstance(result, REAL) or np.iterable(result):
+            raise TypeError(f"gradcheck needs f to return one Value, not {type(result).__name__}.")
+        graph = Record(result, "gradcheck")
+        self.steps = [node for node in graph.nodes if node.op]
+        self.slopes = [graph.gradient.get(x, 0.0) for x in inputs]
+        # Rounding moves each node by up to 1e-16 of its size, and f by that times its gradient.
+        sizes = [abs(graph.value[node] * graph.gradient[node]) for node in self.steps]
+        self.noise = 1e-15 * sum(filter(math.isfinite, sizes))
+
+    def check(self, i: int) -> SlopeCheck:
+        finding, nudge = self._judge(i)
+        if finding is Finding.OUTSIDE_KINK and self._right_beside(i) and self._each_rule_is_fair:
+            finding = Finding.INSIDE_KINK
+        verdict = _VERDICTS[finding]
+        return SlopeCheck(self.slopes[i], nudge.central, nudge.left, nudge.right, verdict)
+
+    def _judge(self, i: int) -> tuple[Finding, Nudge]:
+        along = partial(self._value_at, i)
+        return judge(along, self.numbers[i], self.slopes[i], self.tolerance, self.noise)
+
+    def _moved(self, i: int, x: float) -> list[float]:
+        return [*self.numbers[:i], x, *self.numbers[i + 1 :]]
+
+    def _value_at(self, i: int, x: float) -> float:
+        try:
+            return float(values(self.f(*map(Value, self._moved(i, x)))))
+        except (ArithmeticError, ValueError):
+            return math.nan
+
+    # Where several kinks meet, fair slopes can add up to one that is outside f's own two sides:
+    # relu(x) - 2 * relu(-x) has 2 on the left and 1 on the right, but backprop gives 0.
+
+    def _right_beside(self, i: int) -> bool:
+        x = self.numbers[i]
+        for side in (-1, 1):
+            beside = x + side * 1e-3 * max(abs(x), 1.0)
+            if math.isfinite(self._value_at(i, beside)):
+                finding, _ = _Probe(self.f, self._moved(i, beside), self.tolerance)._judge(i)
+                if finding is Finding.DISAGREES:
+                    return False
+        return True
+
+    @cached_property
+    def _each_rule_is_fair(self) -> bool:
+        """Whether each operation of the user's own has, on its own, slopes that fit."""
+        for node in self.steps:
+            if node.op and not node.op.built_in:
+                alone = _Probe(partial(apply, node.op), list(node.numbers), self.tolerance)
+                taking_part = [i for i, x in enumerate(node.inputs) if isinstance(x, Value)]
+                if any(_VERDICTS[alone._judge(i)[0]] == "wrong" for i in taking_part):
+                    return False
+        return True

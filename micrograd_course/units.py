@@ -70,7 +70,7 @@ def unit_report(model: MLP, X: Any) -> UnitReport:
 
         def outputs_and_slopes(row: list[Value], neurons: Any = layer.neurons) -> list[Value]:
             hs = [neuron.activate(each) for neuron, each in zip(neurons, row)]
-            return hs + [grad(h, each)[0] for h, each in zip(hs, row)]
+            return hs + [grad(h, each) for h, each in zip(hs, row)]
 
         X, slopes = np.hsplit(predict(outputs_and_slopes, z), 2)
         for j, (neuron, slope) in enumerate(zip(layer.neurons, np.abs(slopes.T))):

@@ -4,7 +4,17 @@ import random
 import numpy as np
 import pytest
 
-from micrograd_course import Value, define_op, grad, gradcheck, lecture, losses, maximum, nn
+from micrograd_course import (
+    Value,
+    calculus,
+    define_op,
+    grad,
+    gradcheck,
+    lecture,
+    losses,
+    maximum,
+    nn,
+)
 
 
 def derivatives(f, at, count):
@@ -125,3 +135,75 @@ def test_jumps_and_domain_edges_count_as_kinks(f):
 
 def test_gradcheck_sees_a_gradient_dropped_through_data():
     assert gradcheck(lambda a, b: a * b.data, [2, 3]).wrong == [1]
+
+
+def test_one_value_in_gives_one_value_out():
+    z = Value(2)
+    assert grad(grad(z**3, z), z).data == 12
+
+
+def test_derivatives_that_keep_growing_are_refused_at_the_limit(monkeypatch):
+    monkeypatch.setattr(calculus, "MOST_NODES", 200)
+    x = y = Value(0.5)
+    for _ in range(300):
+        y = y.sin()
+    second = grad(grad(y, x), x)  # the first two may be of any size
+    with pytest.raises(ValueError, match=r"Derivative 2 has grown to .* at most 200"):
+        grad(2 * second, x)
+    assert grad(y, x).data > 0
+
+
+@pytest.mark.parametrize(
+    ("f", "point"),
+    [
+        (lambda x: (x - 0.3) ** 2, [0.1 + 0.2]),
+        (lambda x: x * x, [1e-50]),
+        (lambda x: x * x * x, [-1e-200]),
+        (lambda x: x.cos(), [math.pi]),
+        (lambda x: (x * x - 2) ** 2, [2**0.5]),
+    ],
+)
+def test_gradcheck_is_ok_where_the_slope_is_next_to_nothing(f, point):
+    assert [s.verdict for s in gradcheck(f, point).slopes] == ["ok"]
+
+
+@pytest.mark.parametrize("rows", [3, 8])  # an exact fit, and one with residuals
+def test_gradcheck_is_ok_at_least_squares_optima(rows):
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        A, b = rng.normal(size=(rows, 3)), rng.normal(size=rows)
+        check = gradcheck(lambda *w, A=A, b=b: sum((A @ w - b) ** 2), np.linalg.lstsq(A, b)[0])
+        assert {s.verdict for s in check.slopes} == {"ok"}
+
+
+@pytest.mark.parametrize(
+    ("at_zero", "verdict"),
+    [(0, "kink"), (0.5, "kink"), (1, "kink"), (17, "wrong"), (1.01, "wrong"), (-0.01, "wrong")],
+)
+def test_a_slope_at_a_kink_lies_between_the_two_sides(at_zero, verdict):
+    relu = define_op("my relu", lambda x: max(x, 0), lambda x: float(x > 0) if x else at_zero)
+    for f in (relu, lambda x: 3 - 2 * relu(x) + x.exp()):
+        assert [s.verdict for s in gradcheck(f, [0]).slopes] == [verdict]
+
+
+def test_fair_slopes_pass_where_kinks_meet_but_a_dropped_gradient_does_not():
+    assert gradcheck(lambda x: x.relu() - 2 * (-x).relu(), [0]).kinks == [0]
+    assert gradcheck(lambda x: x.relu() + 5 * x.data, [0]).wrong == [0]
+
+
+@pytest.mark.parametrize(("slope", "verdict"), [(math.inf, "kink"), (-7, "wrong")])
+def test_a_slope_at_the_edge_of_a_domain(slope, verdict):
+    root = define_op("my root", np.sqrt, lambda x, y: 0.5 / y if x else slope)
+    assert [s.verdict for s in gradcheck(root, [0]).slopes] == [verdict]
+
+
+def test_a_noisy_function_never_passes_a_wrong_slope():
+    def square(slope):
+        return define_op("square32", lambda x: np.float32(x) ** 2, slope)
+
+    for x in np.random.default_rng(0).uniform(-5, 5, 50):
+        assert gradcheck(square(lambda x: -17), [x]).wrong == [0]
+        assert not gradcheck(square(lambda x: 0), [x])
+        assert gradcheck(square(lambda x: 2 * x), [x], tolerance=0.02)
+    check = gradcheck(square(lambda x: 2 * x), [1.3])
+    assert not check and check.wrong == [] and "cannot tell" in repr(check)
