@@ -7,8 +7,7 @@ from typing import Any
 
 from .engine import Value
 from .losses import squared_error
-from .module import checked_array
-from .nested import as_list, whole_number
+from .nested import as_list, checked_array, whole_number
 from .nn import MLP
 from .notation import indexed
 
@@ -89,8 +88,10 @@ def tent_network(depth: int) -> MLP:
 
     The lecture's tent has half this height, and so never folds a second time.
     """
+    if whole_number(depth, "depth") > 1000:
+        raise ValueError(f"The depth is at most 1,000, not {depth:,}: the slopes would overflow.")
     first, again = ([[1], [1]], [0, -1]), ([[2, -4], [2, -4]], [0, -1])
-    return MLP.from_arrays([first, *[again] * (whole_number(depth, "depth") - 1), ([2, -4], 0)])
+    return MLP.from_arrays([first, *[again] * (depth - 1), ([2, -4], 0)])
 
 
 def spiral_network(hidden: Sequence[int] = (32, 32), seed: int = 0) -> MLP:

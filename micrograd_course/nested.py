@@ -1,4 +1,4 @@
-"""Read the numbers out of Values that stand in lists or arrays."""
+"""Read the numbers out of Values that stand in lists or arrays, and check what users give."""
 
 from collections.abc import Callable, Set
 from typing import Any, TypeAlias
@@ -56,7 +56,8 @@ def leaves(parameters: Any, needed_by: str) -> list[Value]:
         if p.op:
             raise ValueError(
                 f"Parameter {i} was computed by {p.op.name}, so it cannot be trained. "
-                f"Give {needed_by} the leaves that it was computed from."
+                "Do the arithmetic on the plain number, as in Value(0.1 * number), or give "
+                f"{needed_by} the leaves that it was computed from."
             )
     return list(dict.fromkeys(found))
 
@@ -65,3 +66,16 @@ def whole_number(number: Any, what: str, least: int = 1) -> int:
     if not isinstance(number, int | np.integer) or number < least:
         raise ValueError(f"{what} must be a whole number of {least} or more, not {number!r}.")
     return int(number)
+
+
+def checked_array(given: Any, name: str, shape: tuple[int, ...] | None = None) -> Array:
+    """Finite real numbers as a float array, or an error that says what is wrong with `name`."""
+    try:
+        array = values(given)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"{name} is not an array of numbers. {error}") from None
+    if shape is not None and array.shape != shape:
+        raise ValueError(f"{name} should have shape {shape} but has shape {array.shape}.")
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} holds a NaN or an infinity.")
+    return array

@@ -12,13 +12,15 @@ import math
 import operator
 import random
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from .engine import Value, dots
-from .module import Module, checked_array
-from .nested import as_list, whole_number
+from .holdings import kind_of
+from .module import Module
+from .nested import as_list, checked_array, whole_number
 from .notation import counted, indexed
 
 __all__ = ["MLP", "Layer", "Module", "Neuron"]
@@ -26,6 +28,8 @@ __all__ = ["MLP", "Layer", "Module", "Neuron"]
 Activation: TypeAlias = str | Callable[[Value], Any] | None
 Seed: TypeAlias = int | random.Random | None
 ACTIVATIONS = ("relu", "sigmoid", "tanh", "step")  # each is a method of Value
+MOST_PARAMETERS = 5_000_000  # each is a Python object, so that many take over a gigabyte
+_NEURON_ATTRIBUTES = {"activation", "nonlin", "w", "b", "z_label", "h_label"}
 
 
 class Neuron(Module):
@@ -45,7 +49,7 @@ class Neuron(Module):
         init: str = "scaled",
         seed: Seed = None,
     ) -> None:
-        nin = whole_number(nin, "The number of inputs")
+        _check_sizes([nin, 1])
         if not isinstance(nonlin, int | np.bool_):
             raise TypeError(f"nonlin is True or False. To choose one, use activation={nonlin!r}.")
         self.activation = _checked(activation)
@@ -91,9 +95,12 @@ class Neuron(Module):
         return a if isinstance(a, str) else getattr(a, "__name__", "custom") if a else "none"
 
     def parameters(self) -> list[Value]:
-        return [*self.w, self.b] if type(self) is Neuron else super().parameters()
+        is_plain = type(self) is Neuron and vars(self).keys() == _NEURON_ATTRIBUTES
+        if is_plain and not kind_of(self.activation):
+            return [*self.w, self.b]  # the same, but quickly: zero_grad asks at every step
+        return super().parameters()
 
-    def _arrays(self) -> dict[str, Any]:
+    def named_arrays(self) -> dict[str, Any]:
         return {"weight": np.array(self.w, dtype=object), "bias": np.array(self.b, dtype=object)}
 
     def __repr__(self) -> str:
@@ -107,10 +114,9 @@ class Layer(Module):
 
     def __init__(self, nin: int, nout: int, *, seed: Seed = None, **options: Any) -> None:
         """The options are Neuron's: nonlin, activation and init."""
+        _check_sizes([nin, nout])
         rng = _generator(seed)
-        self.neurons = [
-            Neuron(nin, seed=rng, **options) for _ in range(whole_number(nout, "A width"))
-        ]
+        self.neurons = [Neuron(nin, seed=rng, **options) for _ in range(nout)]
         self.name_parts(None, "h", None)
 
     def name_parts(self, layer: int | None, letter: str, output_layer: int | None) -> None:
@@ -139,7 +145,7 @@ class Layer(Module):
         """z = Wx + b."""
         return dots(zip(self.weight, self.bias), _inputs(x, len(self.neurons[0].w), "layer"))
 
-    def _arrays(self) -> dict[str, Any]:
+    def named_arrays(self) -> dict[str, Any]:
         return {"weight": np.array(self.weight, object), "bias": np.array(self.bias, object)}
 
     def __repr__(self) -> str:
@@ -164,6 +170,7 @@ class MLP(Module):
     ) -> None:
         if not np.iterable(nouts) or len(nouts) == 0:
             raise ValueError(f"MLP needs a list of widths, as in MLP(2, [4, 1]), not {nouts!r}.")
+        _check_sizes([nin, *nouts])
         depth, rng = len(nouts), _generator(seed)
         activations = _one_for_each_layer(activation, output_activation, depth)
         self.layers = [
@@ -213,6 +220,19 @@ class MLP(Module):
 
     def __repr__(self) -> str:
         return f"MLP of [{', '.join(map(repr, self.layers))}]"
+
+
+def _check_sizes(sizes: Sequence[int]) -> None:
+    """Refuse a network of these inputs and widths if it would not fit in memory."""
+    nin, *nouts = sizes
+    widths = [whole_number(nin, "The number of inputs")]
+    widths += [whole_number(nout, "A width") for nout in nouts]
+    count = sum((before + 1) * width for before, width in pairwise(widths))
+    if count > MOST_PARAMETERS:
+        raise ValueError(
+            f"This network would have {count:,} parameters, and the limit is {MOST_PARAMETERS:,}. "
+            "Make it narrower, or use a tensor library such as PyTorch."
+        )
 
 
 def _inputs(x: Any, expected: int, receiver: str) -> list[Value]:

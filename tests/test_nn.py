@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from micrograd_course import Value, grads, lecture, losses, values
-from micrograd_course.nn import MLP, Layer, Module, Neuron
+from micrograd_course.nn import MLP, Layer, Neuron
 
 from .matrix_backprop import backprop, random_problem
 
@@ -102,6 +102,10 @@ def test_layers_of_width_one_and_bare_inputs_work():
         (lambda: MLP(2, [1])(pd.DataFrame([[5, 7]])), "not a DataFrame"),
         (lambda: MLP(2, 3), "list of widths"),
         (lambda: MLP(2, [0]), "1 or more"),
+        (lambda: MLP(10_000, [10_000, 1]), "100,020,001 parameters, and the limit is 5,000,000"),
+        (lambda: Layer(2, 10**9), "the limit is"),
+        (lambda: Neuron(10**9), "the limit is"),
+        (lambda: lecture.tent_network(10**9), "at most 1,000"),
         (lambda: MLP(2, [2, 1], "rleu"), "Unknown activation 'rleu'"),
         (lambda: MLP(2, [2, 1], ["relu"] * 3), "2 layers but got 3"),
         (lambda: MLP(2, [1], init="he"), "scaled"),
@@ -140,56 +144,3 @@ def test_softmax_matches_numpy():
     for size in range(2, 7):
         z = np.random.default_rng(size).normal(size=size) * 5
         np.testing.assert_allclose(values(losses.softmax(z)), np.exp(z) / np.exp(z).sum(), 1e-13)
-
-
-class Mixed(Module):
-    def __init__(self, seed):
-        self.table = [[Value(seed + i + j) for j in range(2)] for i in range(3)]
-        self.parts = {"net": MLP(2, [1], seed=seed), "scale": Value(seed)}
-        self.tied = self.parts["net"]
-        self.cached = self.table[0][0] * 2
-        self.me = self
-
-
-def test_a_subclass_finds_its_parameters_once_each_and_restores_them(tmp_path):
-    saved, other = Mixed(1), Mixed(2)
-    assert len(saved.parameters()) == 6 + 3 + 1
-    np.savez(tmp_path / "model.npz", **saved.state_dict())
-    other.load_state_dict(np.load(tmp_path / "model.npz"))
-    assert values(other.parameters()).tolist() == values(saved.parameters()).tolist()
-
-
-def test_a_subclass_of_neuron_has_its_own_parameters_and_call():
-    class Gained(Neuron):
-        def __call__(self, x):
-            return self.gain * super().__call__(x)
-
-    layer = Layer(1, 1)
-    neuron = layer.neurons[0] = Gained(1, False)
-    neuron.w[0].data, neuron.gain = 2, Value(5)
-    assert (layer(3).data, values(layer.parameters()).tolist()) == (30, [2, 0, 5])
-
-
-def test_state_dict_keeps_parameters_that_only_the_subclass_knows():
-    hidden = [Value(4)]
-    module = type("Own", (Module,), {"parameters": lambda self: hidden})()
-    assert [array.tolist() for array in module.state_dict().values()] == [[4]]
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"layers.1.bias": [1, 2]}, r"layers.1.bias should have shape \(1,\)"),
-        ({"layers.1.bias": ["a"]}, "layers.1.bias is not an array of numbers"),
-        ({"layers.1.bias": [np.nan]}, "layers.1.bias holds a NaN"),
-        ({"extra": 1}, r"unknown \['extra'\]"),
-        ({"layers.1.bias": None}, r"lacks \['layers.1.bias'\]"),
-    ],
-)
-def test_a_bad_state_is_named_and_changes_nothing(change, message):
-    model = MLP(2, [2, 1], seed=0)
-    before = values(model.parameters())
-    state = MLP(2, [2, 1], seed=1).state_dict() | change
-    with pytest.raises((TypeError, ValueError), match=message):
-        model.load_state_dict({key: array for key, array in state.items() if array is not None})
-    assert (values(model.parameters()) == before).all()

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..document import Block, Document, Heading
-from ..module import checked_array
-from ..nested import Array
+from ..nested import Array, checked_array
 from ..notation import counted
 from ..styles import Style
 from .lines import Line, Numbers, Rule

@@ -9,8 +9,7 @@ import numpy as np
 from .. import losses
 from ..document import Block, Document, Equation, Heading, beside, equal
 from ..engine import Value
-from ..module import checked_array
-from ..nested import Array, as_list, values
+from ..nested import Array, as_list, checked_array, values
 from ..nn import MLP
 from ..notation import MOST_TERMS
 from ..record import Record

@@ -25,7 +25,8 @@ def test_a_state_dict():
 
 def test_a_state_dict_that_lacks_a_frozen_layer_and_an_array():
     model = models.Patchwork(seed=2)
-    model.load_state_dict(np.load(FOLDER / "0.1.0-patchwork.npz"))
+    with pytest.warns(UserWarning, match="has no .*frozen.weight.*mean.*keeps its own"):
+        model.load_state_dict(np.load(FOLDER / "0.1.0-patchwork.npz"))
     assert model([1, 2]).data == pytest.approx(1.6939332567823062)
 
 
