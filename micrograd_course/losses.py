@@ -2,6 +2,7 @@
 
 import functools
 import numbers
+import operator
 import sys
 from typing import Any
 
@@ -11,6 +12,7 @@ from .engine import Operand, Value, apply, real
 from .nested import as_list
 from .notation import abridged, counted
 from .ops import Op, Vector, halves
+from .probabilities import is_sigmoid, is_softmax
 
 __all__ = ["binary_cross_entropy", "cross_entropy", "hinge", "one_hot", "softmax", "squared_error"]
 
@@ -21,22 +23,23 @@ def squared_error(y_hat: Any, y: Any) -> Value:
     >>> squared_error(Value(-3), 1).data
     16.0
     """
-    outputs, targets = as_list(y_hat), as_list(y)
-    if len(outputs) != len(targets) or not outputs:
-        raise ValueError(
-            f"squared_error needs a target for each output but got "
-            f"{counted(len(outputs), 'output')} and {counted(len(targets), 'target')}."
-        )
+    outputs, targets = _paired(y_hat, y, "squared_error")
     return apply(SQUARED_ERROR, *outputs, *targets)
 
 
-def binary_cross_entropy(logit: Any, y: Any) -> Value:
+def binary_cross_entropy(logit: Any, y: Any, from_logits: bool = True) -> Value:
     """-y log p - (1 - y) log(1 - p), where p = sigmoid(logit). Its slope is p - y.
+
+    With `from_logits=False`, the first argument is p itself. Several outputs' losses are summed.
 
     >>> round(binary_cross_entropy(Value(0), 1).data, 4)
     0.6931
     """
-    return apply(BINARY_CROSS_ENTROPY, *_one_each(logit, y, "binary_cross_entropy"))
+    outputs, targets = _paired(logit, y, "binary_cross_entropy", _SEVERAL_CLASSES)
+    if from_logits and all(is_sigmoid(x) or is_softmax(x) for x in outputs):
+        raise _squashed_twice("binary_cross_entropy", "sigmoid")
+    op = BINARY_CROSS_ENTROPY if from_logits else BINARY_LOG_LOSS
+    return functools.reduce(operator.add, [apply(op, *pair) for pair in zip(outputs, targets)])
 
 
 def hinge(score: Any, y: Any) -> Value:
@@ -45,13 +48,15 @@ def hinge(score: Any, y: Any) -> Value:
     >>> hinge(Value(0.25), 1).data
     0.75
     """
-    return apply(HINGE, *_one_each(score, y, "hinge"))
+    scores, targets = _paired(score, y, "hinge", _SEVERAL_CLASSES)
+    return functools.reduce(operator.add, [apply(HINGE, *pair) for pair in zip(scores, targets)])
 
 
-def cross_entropy(logits: Any, target: Any) -> Value:
+def cross_entropy(logits: Any, target: Any, from_logits: bool = True) -> Value:
     """-Σ y log p, where p = softmax(logits). Its slopes are p - y.
 
-    The target is a class index, counted from 0, or a distribution y.
+    The target is a class index, counted from 0, or a distribution y. With `from_logits=False`,
+    the first argument is p itself.
 
     >>> cross_entropy([Value(1000), Value(0)], 1).data
     1000.0
@@ -66,7 +71,9 @@ def cross_entropy(logits: Any, target: Any) -> Value:
         y = one_hot(y[0], len(z))
     if len(y) != len(z):
         raise ValueError(f"cross_entropy got {len(z)} logits but a target of length {len(y)}.")
-    return apply(CROSS_ENTROPY, *z, *y)
+    if from_logits and all(map(is_softmax, z)):
+        raise _squashed_twice("cross_entropy", "softmax")
+    return apply(CROSS_ENTROPY if from_logits else LOG_LOSS, *z, *y)
 
 
 def softmax(logits: Any) -> list[Value]:
@@ -79,15 +86,20 @@ def softmax(logits: Any) -> list[Value]:
     [0.5, 0.5]
     """
     z = [x if isinstance(x, Value) else Value(x) for x in as_list(logits)]
-    if len(z) < 2:
-        raise ValueError(f"softmax needs 2 or more logits but got {len(z)}; for one, use sigmoid.")
+    if not z:
+        raise ValueError("softmax needs at least one logit.")
+    if len(z) == 1:
+        return [(z[0] - z[0]).exp()]  # 1, with a slope of 0
     together = functools.partial(apply, LOG_ADD_EXP)
     before, after = [z[0]], [z[-1]]
     for left, right in zip(z[1:-1], z[-2:0:-1]):
         before.append(together(before[-1], left))
         after.append(together(after[-1], right))
     others = [after[-1], *map(together, before, after[-2::-1]), before[-1]]
-    return [(logit - rest).sigmoid() for logit, rest in zip(z, others)]
+    shares = [(logit - rest).sigmoid() for logit, rest in zip(z, others)]
+    for share in shares:
+        share.role = "softmax"
+    return shares
 
 
 def one_hot(index: Operand, classes: int) -> list[Operand]:
@@ -100,14 +112,25 @@ def one_hot(index: Operand, classes: int) -> list[Operand]:
     return [float(index == j) for j in range(classes)]
 
 
-def _one_each(output: Any, y: Any, loss: str) -> list[Operand]:
+_SEVERAL_CLASSES = " To pick one of several classes, use cross_entropy."
+
+
+def _paired(output: Any, y: Any, loss: str, advice: str = "") -> tuple[list[Any], list[Any]]:
     outputs, targets = as_list(output), as_list(y)
-    if len(outputs) != 1 or len(targets) != 1:
+    if len(outputs) != len(targets) or not outputs:
         raise ValueError(
-            f"{loss} takes one output and one target but got {len(outputs)} and {len(targets)}. "
-            "For several classes, use cross_entropy."
+            f"{loss} needs a target for each output but got "
+            f"{counted(len(outputs), 'output')} and {counted(len(targets), 'target')}.{advice}"
         )
-    return outputs + targets
+    return outputs, targets
+
+
+def _squashed_twice(loss: str, squash: str) -> ValueError:
+    return ValueError(
+        f"{loss} applies {squash} itself, but these outputs are probabilities already, and would "
+        f"be squashed twice. Give it the logits from before that step, or call "
+        f"{loss}(p, y, from_logits=False)."
+    )
 
 
 # The losses' entries in the table of operations. Where there are several outputs, the inputs are
@@ -148,6 +171,33 @@ BINARY_CROSS_ENTROPY = Op(
     needs="a target from 0 to 1",
 )
 
+
+def _weighted_log(y: Number, p: Number) -> Number:
+    """y log p, which is 0 where y and p are both 0."""
+    return y * el.log(p + el.is_zero(p) * el.is_zero(y))
+
+
+def _weighted_log_slope(y: Number, p: Number) -> Number:
+    return y / (p + el.is_zero(p) * el.is_zero(y))
+
+
+def _binary_log_loss(p: Number, y: Number) -> Number:
+    y = y + require((y >= 0.0) & (y <= 1.0))
+    return 0.0 - _weighted_log(y, p) - _weighted_log(1.0 - y, 1.0 - p)
+
+
+BINARY_LOG_LOSS = Op(
+    "binary_log_loss",
+    _binary_log_loss,
+    lambda p, y, loss: (
+        _weighted_log_slope(1.0 - y, 1.0 - p) - _weighted_log_slope(y, p),
+        el.log(1.0 - p) - el.log(p),
+    ),
+    slope_formulas=["((1 − {1}) / (1 − {0}) − {1} / {0})", "(log(1 − {0}) − log({0}))"],
+    symbol="cross-entropy",
+    needs="p and y from 0 to 1, and a p that is not sure of the wrong class (logits never are)",
+)
+
 HINGE = Op(
     "hinge",
     lambda score, y: el.relu(1.0 - y * score) + require(abs(y) == 1.0),
@@ -170,11 +220,15 @@ def _top_and_rest(logits: Vector) -> tuple[Number, Number]:
     return top, sum(el.exp(z - top) for z in others)
 
 
+def _is_distribution(shares: Vector, rounding: float) -> Number:
+    lowest = functools.reduce(lambda a, b: el.high_and_low(a, b)[1], shares)
+    return (lowest >= 0.0) & (abs(sum(shares) - 1.0) < rounding)
+
+
 def _cross_entropy(*inputs: Number) -> Number:
     logits, y, _ = halves(inputs)
     top, rest = _top_and_rest(logits)
-    lowest = functools.reduce(lambda a, b: el.high_and_low(a, b)[1], y)
-    total = sum(y) + require((lowest >= 0.0) & (abs(sum(y) - 1.0) < 1e-4))
+    total = sum(y) + require(_is_distribution(y, 1e-4))
     return total * el.log1p(rest) - sum(t * _finite(z - top) for z, t in zip(logits, y))
 
 
@@ -206,6 +260,29 @@ CROSS_ENTROPY = Op(
     _cross_entropy_slope_formula,
     symbol="cross-entropy",
     needs="targets of 0 or more that sum to 1",
+)
+
+
+def _log_loss(*inputs: Number) -> Number:
+    p, y, _ = halves(inputs)
+    zero = require(_is_distribution(y, 1e-4) & _is_distribution(p, 0.05))
+    return zero - sum(map(_weighted_log, y, p))
+
+
+def _log_loss_slopes(*inputs_and_y: Number) -> Vector:
+    p, y, _ = halves(inputs_and_y)
+    return (*(-_weighted_log_slope(t, q) for q, t in zip(p, y)), *(-el.log(q) for q in p))
+
+
+LOG_LOSS = Op(
+    "log_loss",
+    _log_loss,
+    _log_loss_slopes,
+    slope_formulas=lambda i, count: (
+        f"(−{{{i + count // 2}}} / {{{i}}})" if i < count // 2 else f"(−log({{{i - count // 2}}}))"
+    ),
+    symbol="cross-entropy",
+    needs="probabilities and targets of 0 or more that each sum to 1, and p above 0 for the target",
 )
 
 
