@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -9,7 +10,23 @@ import numpy as np
 
 from .elementary import Number
 from .engine import REAL, Operand, Value, apply, real
+from .infinite import with_origin
 from .ops import Op
+
+TRIAL_NUMBERS = (
+    -40.0,
+    -2.5,
+    -1.0,
+    -0.3,
+    0.0,
+    0.01,
+    0.6,
+    1.0,
+    1.7,
+    7.0,
+    40.0,
+)  # to tell rules apart
+DEFINED: weakref.WeakKeyDictionary[Op, int | None] = weakref.WeakKeyDictionary()  # and its inputs
 
 
 @dataclass(frozen=True)
@@ -74,9 +91,28 @@ def define_op(
                 f"{len(inputs)} inputs, but there are {len(found)}."
             )
         on_floats = all(isinstance(x, float) for x in inputs_and_y)
-        return tuple(_as_float(s) if on_floats or isinstance(s, REAL) else s for s in found)
+        found = tuple(_as_float(s) if on_floats or isinstance(s, REAL) else s for s in found)
+        if on_floats and not all(map(math.isfinite, found)):
+            return with_origin(found, name, inputs)
+        return found
 
-    return Defined(Op(name, checked_forward, checked_slopes, needs=needs, built_in=False))
+    op = Op(name, checked_forward, checked_slopes, needs=needs, built_in=False)
+    DEFINED[op] = _count_arguments(forward)
+    return Defined(op)
+
+
+def behaviour(op: Op) -> list[float]:
+    """A defined operation's results and slopes on the trial numbers; NaN where it has none."""
+    found: list[float] = []
+    for count in (1, 2, 3) if DEFINED[op] is None else (DEFINED[op] or 1,):
+        for start in range(len(TRIAL_NUMBERS)):
+            numbers = [TRIAL_NUMBERS[(start + 3 * i) % len(TRIAL_NUMBERS)] for i in range(count)]
+            try:
+                y, slopes = op.evaluate(numbers)
+            except Exception:  # these numbers are ours, and the rule need not expect them
+                y, slopes = math.nan, [math.nan] * count
+            found += [y, *map(float, slopes)]
+    return found
 
 
 def _count_arguments(rule: Callable[..., Number]) -> int | None:

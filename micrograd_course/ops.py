@@ -28,13 +28,14 @@ from .elementary import (
     sqrt,
     tanh,
 )
+from .infinite import with_origin
 from .notation import abridged
 from .styles import TEXT
 
 TABLE: dict[tuple[str, bool], "Op"] = {}  # by (name, built_in); pickles hold these keys
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(frozen=True, eq=False, slots=True, weakref_slot=True)
 class Op:
     """One operation. Its rules take the inputs in order; `slopes` takes the result y as well."""
 
@@ -70,11 +71,14 @@ class Op:
         except (ArithmeticError, ValueError) as error:
             (y,) = _in_ieee(lambda *inputs: [self.forward(*inputs)], numbers) or [math.nan]
             if not math.isfinite(y):
-                raise self._undefined(numbers, error) from None
+                undefined = self._undefined(numbers, error)
+                vars(undefined)["outside_domain"] = True  # as against a mistake in the program
+                raise undefined from None
         try:
             return y, self.slopes(*numbers, y)
         except (ArithmeticError, ValueError):
-            return y, _in_ieee(self.slopes, [*numbers, y]) or [math.nan] * len(numbers)
+            slopes = _in_ieee(self.slopes, [*numbers, y]) or [math.nan] * len(numbers)
+            return y, with_origin(slopes, self.name, numbers)
 
     def _undefined(self, numbers: Sequence[float], error: Exception) -> Exception:
         written = TEXT.with_numbers(self, numbers, digits=15)

@@ -5,18 +5,25 @@ Each rule is one `update` on flat vectors, which serves both `step()` and `fit`.
 
 import math
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .engine import REAL, Value
+from .infinite import InfiniteSlope, blame
 from .nested import Array, leaves
 from .styles import TEXT
+
+if TYPE_CHECKING:
+    from .training import History
 
 __all__ = ["SGD", "Adam", "AdamW", "Diverged", "Optimizer"]
 
 
 class Diverged(FloatingPointError):
-    """Training has left the finite numbers. The parameters are the last good ones."""
+    """Training has left the finite numbers. The parameters are good ones from before that."""
+
+    history: "History | None" = None  # from fit: the epochs that it had completed
 
 
 class Optimizer:
@@ -49,9 +56,10 @@ class Optimizer:
         if not np.isfinite(theta).all():
             self.reset()
             p = self.parameters[np.isfinite(theta).argmin()]
+            cause = f"The likely cause is too high a learning rate ({self.lr:g})."
             raise Diverged(
                 f"This step was not taken: {TEXT.name(p.label or 'a parameter')} has the gradient "
-                f"{p.grad}. The likely cause is too high a learning rate ({self.lr:g})."
+                f"{p.grad}. {blame(p.grad.origin) if isinstance(p.grad, InfiniteSlope) else cause}"
             )
         self.store(theta)
 

@@ -3,7 +3,7 @@
 Left alone, pickle follows `inputs` by recursion and gives up after a few hundred nodes. So a node
 first hands over all its ancestors in order: each one's inputs are then stored already.
 
-Stored files name `restore` and `find_op` and rely on their arguments: never change either.
+Stored files name `restore` and `find_op` and rely on their arguments: only ever add to those.
 """
 
 import copyreg
@@ -11,6 +11,9 @@ import threading
 import weakref
 from typing import Any
 
+import numpy as np
+
+from .custom import DEFINED, behaviour
 from .engine import Value, order
 from .ops import TABLE, Op
 
@@ -62,11 +65,32 @@ def restore(_ancestors: object, data: float, *fields: Any) -> Value:
     return v
 
 
-def find_op(name: str, built_in: bool) -> Op:
+def find_op(name: str, built_in: bool, stored: list[float] | None = None) -> Op:
+    """The operation of that name. If it is the user's, it must behave as the stored one did."""
     if (name, built_in) not in TABLE:
         raise LookupError(f"This pickle uses {name!r}: run its define_op call before loading it.")
-    return TABLE[name, built_in]
+    if stored is None:
+        return TABLE[name, built_in]
+    for op in [TABLE[name, built_in], *DEFINED]:
+        if op.name == name and _alike(behaviour(op), stored):
+            return op
+    raise LookupError(
+        f"This pickle was made with another definition of {name!r}, which gave other numbers. "
+        "Run that define_op call before loading it."
+    )
+
+
+def _alike(these: list[float], those: list[float]) -> bool:
+    return len(these) == len(those) and np.allclose(these, those, 1e-9, 1e-12, equal_nan=True)
+
+
+def _reduce_op(op: Op) -> tuple[Any, ...]:
+    if op.built_in:
+        return find_op, (op.name, True)
+    found = behaviour(op)
+    is_repeatable = _alike(found, behaviour(op))
+    return find_op, (op.name, False, found if is_repeatable else None)
 
 
 copyreg.pickle(Value, _reduce_value)
-copyreg.pickle(Op, lambda op: (find_op, (op.name, op.built_in)))
+copyreg.pickle(Op, _reduce_op)

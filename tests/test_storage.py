@@ -1,7 +1,9 @@
 import copy
+import gc
 import io
 import pickle
 
+import numpy as np
 import pytest
 
 from micrograd_course import (
@@ -67,3 +69,16 @@ def test_a_pickle_names_the_operation_that_is_not_defined():
 
 def test_a_worksheet_can_be_pickled():
     assert pickle.loads(pickle.dumps(exercise(7))).answers["L"] == 25
+
+
+def test_an_operation_that_was_defined_again_is_never_taken_for_the_old_one():
+    model = nn.MLP.from_arrays([([1], 0), ([1], 0)], define_op("act", np.square, lambda x: 2 * x))
+    define_op("act", lambda x: x**3, lambda x: 3 * x**2)
+    stored = pickle.dumps(model)
+    assert pickle.loads(stored)(2).data == 4
+    del model
+    gc.collect()
+    with pytest.raises(LookupError, match="another definition of 'act'"):
+        pickle.loads(stored)
+    define_op("act", lambda x: x * x, lambda x: x + x)
+    assert pickle.loads(stored)(2).data == 4
