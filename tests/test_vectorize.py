@@ -1,7 +1,9 @@
+import copy
 import math
 import pickle
 import random
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import numpy as np
@@ -9,7 +11,6 @@ import pandas as pd
 import pytest
 
 from micrograd_course import (
-    TraceError,
     Value,
     define_op,
     dot,
@@ -19,13 +20,13 @@ from micrograd_course import (
     maximum,
     minimum,
     nn,
-    optim,
     predict,
     values,
     vectorize,
 )
 from micrograd_course.engine import apply
 from micrograd_course.ops import TABLE
+from micrograd_course.vectorize import runner
 
 from .matrix_backprop import random_problem
 from .test_ops import EDGES, REFERENCE
@@ -210,50 +211,6 @@ def test_grad_works_inside_the_function():
     assert assert_same(lambda x: grad((w * x).tanh().relu() ** 3, [x])[0], [w], [0.5, -1, 2])
 
 
-def swallowing(x, w):
-    try:
-        return w * x.data
-    except TypeError:
-        return w * x
-
-
-@pytest.mark.parametrize(
-    "looking",
-    [
-        lambda x, w: w * x if x > 0 else w,
-        lambda x, w: max(w * x, 0),
-        lambda x, w: x * w.data,
-        lambda x, w: x * (w * x).data,
-        lambda x, w: x if w else w,
-        lambda x, w: np.maximum(x, w),
-        lambda x, w: (w * x).backward() or setattr(w, "data", 5),
-        lambda x, w: (w * x).backward() or optim.SGD([w]).step() or w * x,
-        swallowing,
-    ],
-)
-def test_looking_at_a_number_names_the_line_and_leaves_the_model_alone(looking):
-    w = Value(2)
-    with pytest.raises(TraceError, match=r"(?s)test_vectorize.py, line \d+: .*maximum.*relu.*step"):
-        vectorize(lambda x: looking(x, w), [w])([1, -1])
-    assert (w.data, w.grad, type(w)) == (2, 0, Value)
-
-
-@pytest.mark.parametrize(
-    ("row_loss", "message"),
-    [
-        (lambda x: x * random.random(), "random numbers"),
-        (lambda x: x * np.random.rand(), "random numbers"),
-        (lambda x: [Value(1), Value(2)][x], "one_hot"),
-        (lambda x: [x, x], "one Value, not 2"),
-        (lambda x: 3.0, "must return"),
-    ],
-)
-def test_other_things_that_one_row_cannot_stand_for(row_loss, message):
-    np.random.seed(0)
-    with pytest.raises(TypeError, match=message):
-        vectorize(row_loss, [])([1, 0])
-
-
 @pytest.mark.parametrize("row", [0, 2])
 @pytest.mark.parametrize(
     ("f", "bad"),
@@ -330,3 +287,58 @@ def test_a_million_rows_run_in_chunks(classify):
     Y[777_777] = 5
     with pytest.raises(ValueError, match="row 777777"):
         classify(X, Y)
+
+
+def test_predict_is_right_past_one_chunk(monkeypatch):
+    monkeypatch.setattr(runner, "CHUNK", 1)  # so the least number of rows, 16
+    X = np.arange(50.0)
+    assert predict(lambda x: [x * 2, x + 1], X).tolist() == np.column_stack([X * 2, X + 1]).tolist()
+
+
+def test_a_constant_outside_a_slopes_domain():
+    w = Value(2)
+    batch_loss = assert_same(lambda x: x * (-1) ** w, [w], [1, 2])
+    w.data = 0.5
+    with pytest.raises(ValueError, match=r"\(-1\)\^0.5 has no real value"):
+        batch_loss([1, 2])
+
+
+def forgiving(compute, fallback):
+    def rule(x):
+        try:
+            return compute(x)
+        except Exception:
+            return fallback
+
+    return rule
+
+
+@pytest.mark.parametrize(
+    ("forward", "slope"),
+    [
+        (forgiving(math.log, 0.0), forgiving(lambda x: 1 / x, 0.0)),
+        (forgiving(lambda x: np.tanh(1 / x), 5.0), lambda x: x),
+        (np.exp, forgiving(math.exp, 0.0)),
+        (lambda x: x * (2 if isinstance(x, float) else 3), lambda x: 2),
+    ],
+)
+def test_a_rule_that_treats_arrays_otherwise_runs_on_floats(forward, slope):
+    op, w = define_op("odd", forward, slope), Value(1)
+    assert assert_same(lambda x: op(w * x), [w], [2, 0, 3, -1])
+
+
+def test_one_batch_loss_serves_four_threads():
+    model = nn.MLP(2, [16, 1], seed=0)
+    batch_loss = vectorize(lambda x: model(x) ** 2, model.parameters())
+    batches = list(np.random.default_rng(0).normal(size=(4, 500, 2)))
+    expected = [{batch_loss(X).data} for X in batches]
+    with ThreadPoolExecutor(4) as pool:
+        assert (
+            list(pool.map(lambda X: {batch_loss(X).data for _ in range(200)}, batches)) == expected
+        )
+
+
+def test_a_data_frames_columns_are_matched_by_name_between_calls():
+    batch_loss, frame = vectorize(lambda x: x[0] - x[1], []), pd.DataFrame({"a": [5], "b": [1]})
+    assert batch_loss(frame).data == batch_loss(frame[["b", "a"]]).data == 4
+    assert copy.deepcopy(batch_loss)([[7, 1]]).data == 6

@@ -1,14 +1,17 @@
 """vectorize: the mean of a one-row loss over a batch, as a single Value."""
 
+import math
+import threading
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
 from ..engine import Value, record
+from ..infinite import marked
 from ..nested import leaves
 from ..ops import Op
 from .matrix_view import MatrixView
 from .runner import Runner
-from .table import Table
+from .table import Columns, Table
 
 
 def _no_formula(*_: object) -> NoReturn:
@@ -24,8 +27,9 @@ BATCH_MEAN = Op("batch_mean", _no_formula, _no_formula, symbol="mean over rows")
 def vectorize(row_loss: Callable[..., Value], parameters: Iterable[Value]) -> "BatchLoss":
     """Turn the loss of one row into the mean loss of a batch, computed with matrices.
 
-    `row_loss` gets one row of each array, as Values, and runs only once. Plain numbers that it
-    uses are fixed from then on; Values are read afresh at each call.
+    Each call gives what the plain loop over the rows would give, or raises TraceError. `row_loss`
+    gets one row of each array, as Values, and is recorded again whenever something that it could
+    read has changed.
 
     >>> w = Value(1.0)
     >>> batch_loss = vectorize(lambda x, y: (w * x - y) ** 2, [w])
@@ -44,17 +48,28 @@ class BatchLoss:
 
     def __init__(self, row_loss: Callable[..., Value], parameters: tuple[Value, ...]) -> None:
         self._row_loss, self.parameters = row_loss, parameters
-        self._runners: dict[object, Runner] = {}  # by the shapes of a row
+        self._runners: dict[object, Runner] = {}  # by the form of a row
         self._latest: Runner | None = None
+        self._columns: list[Columns] = []
+        self._lock = threading.RLock()  # a runner's buffers serve one call at a time
 
     def __call__(self, *data: Any) -> Value:
-        table = Table({"XY"[k] if k < 2 else f"Array {k + 1}": a for k, a in enumerate(data)})
-        if table.shapes not in self._runners:
-            self._runners[table.shapes] = Runner(self._row_loss, self.parameters, table)
-        self._latest = runner = self._runners[table.shapes]
-        numbers = tuple(runner.read_leaves()[: len(self.parameters)])
-        mean = runner.mean(table)()
-        return record(mean, BATCH_MEAN, self.parameters, numbers, runner.gradient.tolist())
+        named = {"XY"[k] if k < 2 else f"Array {k + 1}": array for k, array in enumerate(data)}
+        table = Table(named, self._columns)
+        with self._lock:
+            form = (table.shapes, *table.given_as_array)
+            runner = self._runners.get(form)
+            if not (runner and runner.audit.still_holds(table)):
+                runner = self._runners[form] = Runner(self._row_loss, self.parameters, table)
+            self._latest, self._columns = runner, table.columns
+            numbers = tuple(runner.read_leaves()[: len(self.parameters)])
+            mean, gradient = runner.mean(table)(), runner.gradient.tolist()
+            if not math.isfinite(sum(gradient)) and (origin := runner.infinite_slope()):
+                gradient = [marked(slope, origin) for slope in gradient]
+        return record(mean, BATCH_MEAN, self.parameters, numbers, gradient)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BatchLoss, (self._row_loss, self.parameters)
 
     @property
     def plan(self) -> MatrixView | None:

@@ -1,15 +1,21 @@
 """The slow, exact way: for numbers that are not finite, and for rules that cannot take arrays."""
 
+import itertools
 import math
 from collections.abc import Sequence
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from .. import ops
+from ..custom import TRIAL_NUMBERS
+from ..infinite import InfiniteSlope
 from ..nested import Array
 from ..ops import Op
 from .plan import Buffers, Elementwise, Step, rows_of
+from .reach import Reach, instructions_of
+from .sums import Node
 from .table import in_row
 from .tape import Block, Tape
 
@@ -41,9 +47,8 @@ def raise_first_error(steps: Sequence[Step], values: Buffers, row_numbers: Any) 
         if isinstance(step, Elementwise) and step.op not in _NEVER_FAIL:
             results = rows_of(step.nodes, values)
             for row, k in np.argwhere(~np.isfinite(results.T)).tolist():
-                inputs = [values[x.per_row][x.index, row * x.per_row] for x in step.nodes[k].inputs]
                 try:
-                    step.op.evaluate([float(number) for number in inputs])
+                    step.op.evaluate(_inputs(step.nodes[k], values, row))
                 except (ArithmeticError, ValueError) as error:
                     if not step.nodes[0].per_row:
                         raise
@@ -54,18 +59,56 @@ def raise_first_error(steps: Sequence[Step], values: Buffers, row_numbers: Any) 
         raise in_row(earliest, int(row_numbers[row])) from None
 
 
+def first_infinite_slope(steps: Sequence[Step], values: Buffers) -> str | None:
+    """The first operation, with its numbers, whose slope toward a parameter is not finite."""
+    for step in steps:
+        if isinstance(step, Elementwise) and step.op not in _NEVER_FAIL and step.nodes[0].trains:
+            rows = range(values[step.nodes[0].per_row].shape[1])
+            for node, row in itertools.product(step.nodes, rows):
+                _, slopes = step.op.evaluate(_inputs(node, values, row))
+                for x, slope in zip(node.inputs, slopes):
+                    if x.trains and isinstance(slope, InfiniteSlope):
+                        return slope.origin
+    return None
+
+
+def _inputs(node: Node, values: Buffers, row: int) -> list[float]:
+    return [float(values[x.per_row][x.index, row if x.per_row else 0]) for x in node.inputs]
+
+
 def runs_on_arrays(op: Op, inputs: Sequence[Block | float]) -> bool:
-    """Try a user's rules on stand-ins. Those that use `if` or `math` fail there."""
+    """Whether a user's rules give on stand-ins what they give on floats.
+
+    Those that use `if` or `math` fail there, and those that catch errors would hide the failure.
+    """
     if op.built_in:
         return True
-    tape = Tape()
-    xs = [Block(tape, (1, 1), varies=True) if isinstance(x, Block) else x for x in inputs]
-    y = Block(tape, (1, 1), varies=True)
+    if any(map(_catches_errors, Reach(op).functions)):
+        return False
+    tape, trial = Tape(), np.array([TRIAL_NUMBERS])
+    columns = [np.roll(trial, 3 * i) if isinstance(x, Block) else x for i, x in enumerate(inputs)]
+    xs = [x if isinstance(x, float) else tape.block(x) for x in columns]
+    found, expected = np.empty((2, 1 + len(xs), *trial.shape))
     try:
-        results = [op.forward(*xs), *op.slopes(*xs, y)]
+        tape.store(op.forward(*xs), found[0])
+        for slope, out in zip(op.slopes(*xs, tape.block(found[0])), found[1:]):
+            tape.store(slope, out)
+        with np.errstate(all="ignore"):
+            for call in itertools.chain(*tape.finish()):
+                call()
+        one_at_a_time(op, expected[1:], False, *map(np.asarray, columns), expected[0])
     except Exception:  # whatever the cause, the rules did run on floats while they were traced
         return False
-    return all(isinstance(result, Block | float | int) for result in results)
+    return bool(np.allclose(found[np.isfinite(expected)], expected[np.isfinite(expected)]))
+
+
+def _catches_errors(function: FunctionType) -> bool:
+    steps = instructions_of(function)
+    return any(
+        step.argval == "suppress"
+        or (step.opname == "PUSH_EXC_INFO" and after.opname != "WITH_EXCEPT_START")
+        for step, after in itertools.pairwise(steps)
+    )
 
 
 def one_at_a_time(op: Op, slopes: Array, strict: bool, *inputs_and_out: Array) -> None:

@@ -71,9 +71,7 @@ class Passes:
     def _apply_back(self, step: Elementwise) -> None:
         tape = self._tape
         upstream = tape.block(rows_of(step.nodes, self._gradients))
-        slopes = self._slopes_by_loop.get(step) or step.op.slopes(
-            *self._inputs(step), self._read(step.nodes)
-        )
+        slopes = self._slopes_by_loop.get(step) or self._slopes(step)
         times = careful.passed if tape.careful else np.multiply
         for column, slope in zip(step.columns, slopes):
             if column[0].trains:
@@ -83,6 +81,13 @@ class Passes:
                     self._add_gradient(column, partial(tape.write, np.dot, [share, ones]))
                 else:
                     self._add_gradient(column, partial(tape.store, share))
+
+    def _slopes(self, step: Elementwise) -> Sequence[Any]:
+        result = self._read(step.nodes)
+        try:
+            return step.op.slopes(*self._inputs(step), result)
+        except (ArithmeticError, ValueError):  # on a constant, as log(-1) does in (-1) ** w
+            return step.op.slopes(*map(self._read, step.columns), result)
 
     def _add_gradient(self, nodes: Sequence[Node], compute_into: Callable[[Array], object]) -> None:
         """Add a block to these nodes' gradients. A first contribution is simply written there."""

@@ -28,6 +28,7 @@ class Program:
             self._gradients = {True: aligned((plan.size, rows)), False: shared_gradient}
             self._gradients[True][plan.outputs[0].index] = 1 / rows
             self._result = shared_gradient[: len(plan.parameters), 0]
+        self._unsound: Buffers | None = None  # the values behind a gradient that was not finite
         self._once, self._always = self._calls(Tape())
         self._data = [rows_of(row, self._values).T for row in plan.data]
         self._mean = partial(self.values[plan.outputs[0].index].dot, np.full(rows, 1 / rows))
@@ -59,7 +60,13 @@ class Program:
             for call in self._careful_calls:
                 call()
             careful.raise_first_error(self.plan.steps, self._values, self._which)
+            if math.isfinite(self._mean()) and not np.isfinite(self._result).all():
+                self._unsound = {key: buffer.copy() for key, buffer in self._values.items()}
             return float(self._mean())
+
+    def infinite_slope(self) -> str | None:
+        values, self._unsound = self._unsound, None
+        return careful.first_infinite_slope(self.plan.steps, values) if values else None
 
     @np.errstate(all="raise", under="ignore")
     def _run_quickly(self) -> float:

@@ -7,10 +7,11 @@ import numpy as np
 
 from ..engine import Value
 from ..nested import Array
+from ..watch import Use, notice
+from .audit import Audit
 from .plan import Plan
 from .program import Program
 from .table import Table
-from .trace import trace
 
 CHUNK = 1 << 19  # numbers in one buffer: 4 MB
 KEPT_PROGRAMS = 6  # one serves one number of rows
@@ -22,7 +23,8 @@ class Runner:
     def __init__(
         self, function: Callable[..., Any], parameters: Sequence[Value], table: Table
     ) -> None:
-        self.plan = plan = Plan(trace(function, parameters, table), parameters)
+        self.audit = Audit(function, parameters, table)
+        self.plan = plan = Plan(self.audit.trace, parameters)
         self._shared, self._shared_gradient = np.zeros((2, plan.shared_size, 1))
         for node in plan.constants:
             self._shared[node.index] = node.constant
@@ -34,9 +36,15 @@ class Runner:
 
     def read_leaves(self) -> list[float]:
         """Take the current number of each parameter, and of any other Value that is used."""
-        numbers = [leaf.data for leaf in self.plan.leaves]
+        notice(Use.LOOK, self)
+        numbers = [leaf._data for leaf in self.plan.leaves]
         self._shared[: len(numbers), 0] = numbers
         return numbers
+
+    def infinite_slope(self) -> str | None:
+        """Where a gradient that is not finite came from, if an operation's slope is to blame."""
+        origins = (program.infinite_slope() for program in self._programs.values())
+        return next(filter(None, origins), None)
 
     def mean(self, table: Table, which: Any = None, backward: bool = True) -> Callable[[], float]:
         """A function that gives the mean loss over these rows, and sets `gradient`.

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from .. import ops
-from ..engine import Value, order
+from ..engine import Value
 from ..ops import Op, halves
-from ..record import with_leaves
 from .trace import Trace
 
 
@@ -43,12 +42,12 @@ def nodes_of(trace: Trace, parameters: Sequence[Value]) -> dict[Value, Node]:
     """A Node for each Value. A neuron written as sum(w * x) + b comes out as dot(w, x, b)."""
     nodes = {p: Node(label=p.label, varies=True, trains=True) for p in parameters}
     nodes |= {x: Node(label=x.label, per_row=True) for row in trace.data for x in row}
-    values = with_leaves(order(trace.outputs), *trace.outputs)
+    values = trace.nodes()
     uses = Counter(x for value in values for x in value._prev) + Counter(trace.outputs)
     inner = {x for v in values if v.op is ops.ADD for x in v._prev if uses[x] == 1}
     open_terms: set[Node] = set()  # used only as a term of a larger sum
     for value in values:
-        if value.op:
+        if value.op and value not in trace.outside:
             inputs = [Node(constant=x) if type(x) is float else nodes[x] for x in value.inputs]
             node = Node.of(value.op, inputs, value.label)
             if value in inner:

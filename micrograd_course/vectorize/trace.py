@@ -1,102 +1,170 @@
-"""Run the user's function on one row, and refuse it if another row could take another path."""
+"""Run the user's function on one row of Values, and refuse what another row could not repeat."""
 
-import os
-import pickle
-import random
 import sys
 import traceback
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Sequence, Set
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from itertools import repeat
+from operator import is_
 from typing import Any
 
 import numpy as np
 
-from ..engine import Value
+from ..engine import Value, order
 from ..nested import as_list
 from ..notation import indexed
-from ..watch import watcher as on_look
-from .table import Table, in_row
-
-_NOT_THE_USERS = (
-    os.path.dirname(os.path.dirname(__file__)) + os.sep,
-    os.path.dirname(np.__file__) + os.sep,
-)
-
-
-class TraceError(TypeError):
-    """The function does something that one recorded row cannot stand for."""
+from ..record import with_leaves
+from ..usercode import is_ours
+from ..watch import Use, notice, watcher
+from . import refusals
+from .table import Table
 
 
 @dataclass
 class Trace:
     data: list[list[Value]]  # the leaves that stood for one row of each array
     outputs: list[Value]
+    # The Values that the run found and did not make. Computed or not, they count as leaves.
+    outside: Set[Value] = field(default_factory=frozenset)
+
+    def steps(self) -> list[Value]:
+        return order(self.outputs, set(self.outside))
+
+    def nodes(self) -> list[Value]:
+        return with_leaves(self.steps(), *self.outputs)
+
+    def form(self) -> list[Hashable]:
+        """The graph without its row's numbers: equal for two runs that did the same thing."""
+        steps = self.steps()
+        place: dict[Any, Hashable] = {x: x for x in self.outside}
+        own = [x for row in self.data for x in row] + steps
+        place |= {x: i for i, x in enumerate(own)}
+
+        def places(inputs: Sequence[Any]) -> tuple[Hashable, ...]:
+            found = tuple(map(place.get, inputs))
+            if any(map(is_, found, repeat(None))):  # a constant, or a leaf that the run made
+                return tuple(_written(x) if at is None else at for x, at in zip(inputs, found))
+            return found
+
+        return [*((step.op, places(step.inputs)) for step in steps), places(self.outputs)]
 
 
-def trace(function: Callable[..., Any], parameters: Sequence[Value], table: Table) -> Trace:
-    data, arguments = [], []
-    for k, (array, shape) in enumerate(zip(table.arrays, table.shapes)):
-        letter = "xy"[k] if k < 2 else f"d{k + 1}"
-        row = [Value(x, label=indexed(letter, [i])) for i, x in enumerate(array[0].tolist(), 1)]
-        for leaf in row:
-            leaf.role = "input"
-        data.append(row)
-        arguments.append(np.array(row, dtype=object).reshape(shape).tolist())
+def _written(x: Any) -> str:
+    return repr(x._data if isinstance(x, Value) else x)
 
-    looks: list[TraceError] = []
 
-    def refuse(*_: object) -> None:
-        looks.append(TraceError(_looked_at_a_number()))
-        raise looks[-1]
+class Datum(Value):
+    """Stands for a number of the data, or one made from the data alone.
 
-    gradients, randomness = [p.grad for p in parameters], _random_state()
-    token = on_look.set(refuse)
+    In the plain loop it would be a float, which is compared and looked up by its number.
+    """
+
+    __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        notice(Use.LOOK, self)
+        return self is other
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        if not is_ours(sys._getframe(1).f_globals.get("__name__")):
+            notice(Use.KEY, self)
+        return object.__hash__(self)
+
+
+_data: ContextVar[list[Value]] = ContextVar("data")  # every Datum of the run in progress
+
+
+def _as_datum(value: Value) -> Value:
+    if (made := _data.get(None)) is not None:
+        value.__class__ = Datum
+        made.append(value)
+    return value
+
+
+def _staying_data(method: Callable[..., Any]) -> Callable[..., Any]:
+    def wrapper(self: Datum, *others: Any) -> Any:
+        result = method(self, *others)
+        is_data = isinstance(result, Value) and set(map(type, result.inputs)) <= {float, Datum}
+        return _as_datum(result) if is_data else result
+
+    return wrapper
+
+
+_OPERATORS = ["neg", "abs", "add", "radd", "sub", "rsub", "mul", "rmul"]
+_OPERATORS += ["truediv", "rtruediv", "pow", "rpow"]
+_FUNCTIONS = ["exp", "log", "log1p", "sqrt", "sin", "cos", "tanh", "sign"]  # as in np.exp(x)
+for _name in [*map("__{}__".format, _OPERATORS), *_FUNCTIONS]:
+    setattr(Datum, _name, _staying_data(getattr(Value, _name)))
+
+
+class _Watcher:
+    """Keeps each refusal, since the function may catch the error and go on."""
+
+    def __init__(self) -> None:
+        self.refusals: list[refusals.TraceError] = []
+        self.gradients: dict[Value, float] = {}  # as they were before any backward()
+
+    def __call__(self, use: Use, value: Any) -> None:
+        where = refusals.line_running(traceback.walk_stack(sys._getframe()))
+        self.refusals.append(refusals.refusal(where, refusals.FOR_USE[use]))
+        if use is not Use.BACKWARD:
+            raise self.refusals[-1]
+        # Let it run on, to see whether the function goes on to take a whole training step.
+        for node in with_leaves(order([value]), value):
+            self.gradients.setdefault(node, node.grad)
+
+    def refusal(self) -> refusals.TraceError:
+        return refusals.TraceError("\n".join(list(dict.fromkeys(map(str, self.refusals)))[:2]))
+
+
+def trace(function: Callable[..., Any], table: Table, row: int, lists_only: bool) -> Trace:
+    """A row arrives as an array of Values if the user gave an array, unless `lists_only`."""
+    made: list[Value] = []
+    watching = _Watcher()
+    tokens = _data.set(made), watcher.set(watching)
     try:
+        data, arguments = _stand_ins(table, row, lists_only)
         result = function(*arguments)
-    except (ArithmeticError, ValueError) as error:
-        raise looks[0] if looks else in_row(error, 0) from None
-    except TypeError as error:
-        if looks or "Value" not in str(error):
+    except Exception:
+        if not watching.refusals:
             raise
-        where = _users_line(traceback.extract_tb(error.__traceback__))
-        message = f"{where}\nneeds a plain number, but here even the data are Values: {error}"
-        if "ind" in str(error):  # an index, or indices
-            message += "\nTo pick by number, use dot(choices, losses.one_hot(x, len(choices)))."
-        raise TraceError(message) from error
     finally:
-        on_look.reset(token)
-        for p, gradient in zip(parameters, gradients):
-            p.grad = gradient
-    if looks:  # the function caught the error and went on
-        raise looks[0]
-    if any(before != now for before, now in zip(randomness, _random_state())):
-        raise TraceError(
-            "The function draws random numbers, which would be drawn once and used for every row. "
-            "Build the model outside it, and pass any noise as one more array of data."
-        )
-    outputs = np.array(as_list(result), dtype=object).ravel().tolist()
+        _data.reset(tokens[0])
+        watcher.reset(tokens[1])
+        for value in made:
+            value.__class__ = Value
+        for node, gradient in watching.gradients.items():
+            node.grad = gradient
+    if watching.refusals:
+        raise watching.refusal()
+    outputs = flat(result)
     if not outputs or not all(isinstance(output, Value) for output in outputs):
-        raise TypeError(f"The function must return what it computed from Values, not {result!r}.")
+        raise refusals.TraceError(
+            f"The function must return what it computed from Values, not {result!r}."
+        )
     return Trace(data, outputs)
 
 
-def _looked_at_a_number() -> str:
-    return (
-        f"{_users_line(traceback.extract_stack())}\n"
-        "looks at a Value's number (by if, a comparison, max, min or .data). The function runs "
-        "for one row only, so what it saw would be frozen for all rows. Use maximum(a, b), "
-        "minimum(a, b), .relu() or .step(): `a if x >= 0 else b` is b + (a - b) * x.step()."
-    )
+def flat(result: Any) -> list[Any]:
+    """A function's outputs, as one list."""
+    outputs: list[Any] = np.array(as_list(result), dtype=object).ravel().tolist()
+    return outputs
 
 
-def _users_line(stack: traceback.StackSummary) -> str:
-    own = [frame for frame in stack if not frame.filename.startswith(_NOT_THE_USERS)]
-    frame = (own or stack)[-1]
-    return f"{frame.filename}, line {frame.lineno}" + (f": {frame.line}" if frame.line else "")
-
-
-def _random_state() -> list[object]:
-    state: list[object] = [random.getstate()]
-    if "numpy.random" in sys.modules:  # importing it only to look would be slow
-        state.append(pickle.dumps(np.random.get_state(legacy=False)))
-    return state
+def _stand_ins(table: Table, row: int, lists_only: bool) -> tuple[list[list[Value]], list[Any]]:
+    data, arguments = [], []
+    for k, (array, shape) in enumerate(zip(table.arrays, table.shapes)):
+        letter = "xy"[k] if k < 2 else f"d{k + 1}"
+        numbers = enumerate(array[row].tolist(), 1)
+        leaves = [_as_datum(Value(x, label=indexed(letter, [i]))) for i, x in numbers]
+        for leaf in leaves:
+            leaf.role = "input"
+        data.append(leaves)
+        cells = np.array(leaves, dtype=object).reshape(shape)
+        as_array = table.given_as_array[k] and shape and not lists_only
+        arguments.append(cells if as_array else cells.tolist())
+    return data, arguments
