@@ -4,7 +4,7 @@ import math
 import sys
 import time
 import weakref
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,17 +12,20 @@ from typing import Any
 import numpy as np
 
 from . import losses
+from .descent import Descent
 from .engine import Value
+from .holdings import Kind
 from .module import Module
 from .nested import Array, whole_number
 from .optim import Adam, Diverged, Optimizer, setting
+from .state import everything_in
 from .vectorize.runner import Runner
-from .vectorize.table import Table
+from .vectorize.table import Columns, Table
 
-BLOWN_UP = 1e12  # times the first loss: far past any honest bump, and well before overflow
 QUIET_SECONDS = 1.0  # a run shorter than this shows no progress bar
 
-_default_optimizers: dict[int, Optimizer] = {}  # by the id of a model, while it lives
+# By the id of a model, while it lives: its default optimizer, and the weights that fit left.
+_default_optimizers: dict[int, tuple[Optimizer, list[float]]] = {}
 
 
 @dataclass
@@ -45,8 +48,13 @@ def predict(model: Callable[[Any], Any], X: Any) -> Array:
     >>> predict(lecture.xor_network(), [[0, 1], [1, 1]]).tolist()
     [[1.0], [0.0]]
     """
-    table = Table({"X": X})
+    table = Table({"X": X}, columns_of(model))
     return Runner(model, [], table).outputs(table)
+
+
+def columns_of(model: object) -> list[Columns]:
+    """The names of X's and Y's columns, if the model was fitted on data frames."""
+    return getattr(model, "_fitted_columns", [])
 
 
 def fit(
@@ -68,71 +76,45 @@ def fit(
     epoch, counted from 0. With a `batch_size`, the rows are shuffled anew for each epoch, by
     `seed`. `validation` is a pair (X, Y).
 
-    A second call goes on where the first stopped. Ctrl-C ends the call and keeps the progress.
-    If training diverges, optim.Diverged is raised, and the model has its last good parameters.
+    A second call goes on where the first stopped, unless the weights have been changed since.
+    Ctrl-C ends the call and keeps the progress. If training diverges, optim.Diverged is raised,
+    and the model has the best weights that the call saw.
     """
-    optimizer = _optimizer_for(model, optimizer)
+    chosen = _optimizer_for(model, optimizer)
     if not callable(loss):
         raise TypeError(f"loss is a function such as losses.cross_entropy, not {loss!r}.")
     epochs, seed = whole_number(epochs, "epochs", 0), whole_number(seed, "seed", 0)
-    table = Table({"X": X, "Y": Y})
+    table = Table({"X": X, "Y": Y}, _columns_to_keep(model, X))
     size = table.rows if batch_size is None else whole_number(batch_size, "batch_size")
-    runner = Runner(lambda x, y: loss(model(x), y), optimizer.parameters, table)
-    validate = _validator(runner, table, validation)
-    all_rows = runner.mean(table)
-    first = all_rows()  # so that a bad row is found before anything changes
-    if not math.isfinite(first):
-        raise ValueError(f"The loss is {first} before any training. Check the model, and scale X.")
-    limit = BLOWN_UP * max(abs(first), 1.0)
+    held_before = set(model.parameters())
+    descent = Descent(lambda x, y: loss(model(x), y), chosen, table, _held_out(validation, table))
+    _refuse_untrained(model, held_before, descent.runner.plan.leaves)
+    if any(table.columns):
+        vars(model)["_fitted_columns"] = table.columns
 
-    theta, gradient, update = runner.parameters, runner.gradient, optimizer.update
-    last_good, own_lr, history = theta.copy(), optimizer.lr, History()
-
-    def checked(mean_loss: Callable[[], float]) -> float:
-        mean = mean_loss()
-        if not mean < limit or mean == -math.inf:
-            raise OverflowError(f"The loss went from {first:.4g} to {mean:.4g}.")
-        last_good[...] = theta
-        return mean
-
-    def shuffled_epoch() -> float:
-        order = np.random.default_rng([seed, optimizer.epochs]).permutation(table.rows)
-        total = 0.0
-        for start in range(0, table.rows, size):
-            rows = order[start : start + size]
-            total += checked(runner.mean(table, rows)) * len(rows)
-            update(theta, gradient)
-        return total / table.rows
-
+    schedule = descent.between_epochs(lr) if callable(lr) else lambda epoch: lr
+    history, own_lr = History(), chosen.lr
     try:
         with np.errstate(all="ignore"), closing(_counting(epochs, history, progress)) as counting:
-            for _ in counting:
+            for epoch in counting:
                 if lr is not None:
-                    optimizer.lr = setting(lr(optimizer.epochs) if callable(lr) else lr, "lr")
-                try:
-                    if size < table.rows:
-                        mean = shuffled_epoch()
-                    else:
-                        mean = checked(all_rows)
-                        update(theta, gradient)
-                    if len(history.loss) + 1 == epochs:
-                        checked(all_rows)  # nothing else would see the last step
-                    if validate:
-                        history.validation_loss.append(validate())
-                except (ArithmeticError, ValueError) as error:
-                    message = _diverged(error, optimizer, theta)
-                    theta[...] = last_good
-                    optimizer.reset()
-                    raise Diverged(message) from None
+                    chosen.lr = setting(schedule(chosen.epochs), "lr")
+                mean, held_out = descent.epoch(size, seed, is_last=epoch + 1 == epochs)
+                history.validation_loss += held_out
                 history.loss.append(mean)
-                optimizer.epochs += 1
+                chosen.epochs += 1
+    except Diverged as error:
+        error.history = history
+        raise
     except KeyboardInterrupt:
         history.interrupted = True
         del history.validation_loss[len(history.loss) :]
         print(f"Stopped after {len(history.loss):,} epochs; the progress is kept.", file=sys.stderr)
     finally:
-        optimizer.lr = own_lr
-        optimizer.store(theta if np.isfinite(theta).all() else last_good)
+        chosen.lr = own_lr
+        descent.store()
+        if optimizer is None:
+            _keep_default(model, chosen)
     return history
 
 
@@ -141,11 +123,10 @@ def _optimizer_for(model: Module, optimizer: Optimizer | None) -> Optimizer:
         raise TypeError(f"fit needs an nn.Module but got {type(model).__name__}.")
     parameters = model.parameters()
     if optimizer is None:
-        known = _default_optimizers.get(id(model))
-        if known is None or set(known.parameters) != set(parameters):
-            known = _default_optimizers[id(model)] = Adam(parameters, lr=0.01)
-            weakref.finalize(model, _default_optimizers.pop, id(model), None)
-        return known
+        known, left = _default_optimizers.get(id(model), (None, []))
+        if known and known.parameters == parameters and left == [p.data for p in parameters]:
+            return known
+        return Adam(parameters, lr=0.01)
     if not isinstance(optimizer, Optimizer):
         raise TypeError("Make the optimizer first: optim.Adam(model.parameters(), lr=0.01).")
     if set(parameters).isdisjoint(optimizer.parameters):
@@ -155,36 +136,52 @@ def _optimizer_for(model: Module, optimizer: Optimizer | None) -> Optimizer:
     return optimizer
 
 
-def _validator(runner: Runner, table: Table, validation: Any) -> Callable[[], float] | None:
+def _keep_default(model: Module, optimizer: Optimizer) -> None:
+    if id(model) not in _default_optimizers:
+        weakref.finalize(model, _default_optimizers.pop, id(model), None)
+    _default_optimizers[id(model)] = optimizer, [p.data for p in optimizer.parameters]
+
+
+def _columns_to_keep(model: Module, X: Any) -> list[Columns]:
+    """Those of an earlier fit, unless X shares no name with them and so starts a new task."""
+    known = columns_of(model)
+    is_new = known and hasattr(X, "columns") and set(X.columns).isdisjoint(known[0] or ())
+    return [] if is_new else known
+
+
+def _refuse_untrained(model: Module, held_before: set[Value], used: Iterable[Value]) -> None:
+    """Name a weight that the model holds and the loss uses, but that no optimizer could have."""
+    suspects = {value for value in used if value not in held_before}
+    if not suspects:
+        return
+    if suspects & set(model.parameters()):
+        raise ValueError(
+            "The model makes parameters when it is first called, too late for the optimizer. Make "
+            "them in __init__, or call the model once before making the optimizer."
+        )
+    for held in everything_in(model):
+        if held.kind is Kind.COMPUTED and held.thing in suspects:
+            raise ValueError(
+                f"The model's {held.path} was computed by {held.thing.op.name}, so it cannot be "
+                "trained. Store Value(v.data) to train it, or v.data to keep it fixed."
+            )
+
+
+def _held_out(validation: Any, table: Table) -> Table | None:
     if validation is None:
         return None
     if not isinstance(validation, tuple | list) or len(validation) != 2:
         raise TypeError("validation is a pair: validation=(X_held_out, Y_held_out).")
-    held_out = Table({"The validation X": validation[0], "The validation Y": validation[1]})
+    held_out = Table(dict(zip(["The validation X", "The validation Y"], validation)), table.columns)
     widths = [[array.shape[1] for array in each.arrays] for each in (held_out, table)]
     if widths[0] != widths[1]:
         raise ValueError("A validation row has {} numbers in X and Y, not {}.".format(*widths))
-    validate = runner.mean(held_out, backward=False)
-    try:
-        validate()
-    except (ArithmeticError, ValueError) as error:
-        raise type(error)(f"In the validation data: {error}") from None
-    return validate
-
-
-def _diverged(error: Exception, optimizer: Optimizer, theta: Array) -> str:
-    cause = f"too high a learning rate ({optimizer.lr:g}), or inputs that need scaling"
-    if not np.isfinite(theta).all():
-        cause = f"an infinite slope, such as sqrt's at 0, or else {cause}"
-    return (
-        f"Training diverged in epoch {optimizer.epochs}. {error} The likely cause is {cause}. "
-        "The model keeps the last weights that gave a usable loss."
-    )
+    return held_out
 
 
 def _counting(epochs: int, history: History, progress: bool) -> Generator[int, None, None]:
     """range(epochs), with a progress bar once the run proves long."""
-    deadline = time.monotonic() + QUIET_SECONDS if progress else math.inf
+    deadline = time.monotonic() + QUIET_SECONDS if progress and sys.stderr else math.inf
     done = 0
     while done < epochs and time.monotonic() < deadline:
         yield done

@@ -12,7 +12,8 @@ from .engine import Value
 from .nn import MLP
 from .notation import counted
 from .styles import Style
-from .training import predict
+from .training import columns_of, predict
+from .vectorize.table import Table
 
 FLAT = 0.01  # a slope smaller than this passes next to no gradient
 MOSTLY = 0.9  # of the rows
@@ -64,7 +65,8 @@ def unit_report(model: MLP, X: Any) -> UnitReport:
     """
     if not isinstance(model, MLP):
         raise TypeError(f"unit_report needs an nn.MLP but got {type(model).__name__}.")
-    units = []
+    units, table = [], Table({"X": X}, columns_of(model))
+    X = table.arrays[0]
     for i, layer in enumerate(model.layers):
         z = predict(layer.pre_activations, X)
 

@@ -1,9 +1,22 @@
+import copy
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from micrograd_course import Value, datasets, fit, losses, nn, optim, predict, training, values
+from micrograd_course import (
+    Value,
+    datasets,
+    fit,
+    losses,
+    nn,
+    optim,
+    predict,
+    training,
+    values,
+    vectorize,
+)
 
 X, Y = datasets.moons(40)
 OPTIMIZERS = [
@@ -130,14 +143,114 @@ def test_divergence_names_the_epoch_and_leaves_usable_weights(lr, epochs, batch_
     assert np.isfinite(fit(model, X, Y, optimizer=optimizer, epochs=2, lr=1e-12).loss).all()
 
 
-def test_an_infinite_slope_is_named_by_fit_and_by_step():
-    model = nn.MLP.from_arrays([([0, 0], 0)])
-    with pytest.raises(optim.Diverged, match="infinite slope"):
-        fit(model, X, Y, loss=lambda out, y: out.sqrt())
-    model([1, 1]).sqrt().backward()
-    with pytest.raises(optim.Diverged, match="has the gradient inf"):
-        optim.SGD(model.parameters()).step()
+@pytest.mark.parametrize("batch_size", [None, 8])
+def test_divergence_leaves_the_best_weights_and_carries_the_history(batch_size):
+    def error_of(model):
+        return np.mean((predict(model, X)[:, 0] - Y) ** 2)
+
+    model = network()
+    start, optimizer = error_of(model), optim.SGD(model.parameters(), 0.123)
+    with pytest.raises(optim.Diverged) as caught:
+        fit(
+            model,
+            X,
+            Y,
+            losses.squared_error,
+            optimizer,
+            999,
+            batch_size,
+            lr=lambda e: 0.05 * 1.1**e,
+        )
+    seen = caught.value.history.loss
+    assert len(seen) == optimizer.epochs > 10 and optimizer.lr == 0.123
+    assert error_of(model) < start / 2
+    assert batch_size or error_of(model) == pytest.approx(min(seen))
+
+
+def test_a_call_that_only_makes_things_worse_leaves_the_weights_as_they_were():
+    model = network()
+    fit(model, X, Y)
+    before = weights(model)
+    with pytest.raises(optim.Diverged):
+        fit(model, X, Y, optimizer=optim.SGD(model.parameters(), 30), batch_size=8)
+    assert (weights(model) == before).all()
+
+
+@pytest.mark.parametrize("f", [Value.sqrt, lambda x: x.sqrt() ** 2])
+def test_an_infinite_slope_is_named_by_fit_and_by_step(f):
+    model, named = nn.MLP.from_arrays([([0, 0], 0)]), r"infinite slope: that of sqrt at 0\. [^(]"
+    with pytest.raises(optim.Diverged, match=named):
+        fit(model, X, Y, loss=lambda out, y: f(out))
+    batch_loss = vectorize(lambda x: f(model(x)), model.parameters())
+    for loss in (f(model([1, 1])), batch_loss(X)):
+        model.zero_grad()
+        loss.backward()
+        with pytest.raises(optim.Diverged, match=named) as caught:
+            optim.SGD(model.parameters()).step()
+        assert "learning rate" not in str(caught.value)
     assert not weights(model).any()
+
+
+@pytest.mark.parametrize(("kind", "settings"), OPTIMIZERS)
+def test_fit_in_batches_equals_a_scalar_loop(kind, settings):
+    fast, slow = network(), network()
+    history = fit(
+        fast, X, Y, optimizer=kind(fast.parameters(), **settings), epochs=3, batch_size=16, seed=5
+    )
+    optimizer, seen = kind(slow.parameters(), **settings), []
+    for epoch in range(3):
+        order, total = np.random.default_rng([5, epoch]).permutation(len(X)), 0
+        for rows in (order[:16], order[16:32], order[32:]):
+            optimizer.zero_grad()
+            loss = sum(losses.squared_error(slow(X[i]), Y[i]) for i in rows)
+            (loss / len(rows)).backward()
+            optimizer.step()
+            total += loss.data
+        seen.append(total / len(X))
+    np.testing.assert_allclose([*history.loss, *weights(fast)], [*seen, *weights(slow)], 1e-9)
+
+
+def test_the_default_optimizer_goes_on_only_from_weights_that_fit_left():
+    model = network()
+    start = model.state_dict()
+    first = fit(model, X, Y, epochs=5, batch_size=8).loss
+    model.load_state_dict(start)
+    assert fit(model, X, Y, epochs=5, batch_size=8).loss == first
+
+
+def test_a_data_frames_columns_are_matched_by_name():
+    model, frame = network(), pd.DataFrame(X, columns=["a", "b"])
+    swapped = frame[["b", "a"]].assign(extra="text")
+    history = fit(model, frame, Y, epochs=2, validation=(swapped, Y))
+    assert history == fit(network(), X, Y, epochs=2, validation=(X, Y))
+    assert (predict(copy.deepcopy(model), swapped) == predict(model, X)).all()
+    assert fit(model, swapped, Y, epochs=1).loss == history.validation_loss[-1:]
+    with pytest.raises(ValueError, match=r"columns \['a', 'c'\], but .* \['a', 'b'\]"):
+        predict(model, frame.rename(columns={"b": "c"}))
+
+
+def test_weights_that_no_optimizer_could_have_are_named():
+    class Late(nn.Module):
+        def __init__(self):
+            self.b, self.w = Value(0), None
+
+        def __call__(self, x):
+            if self.w is None:
+                self.w = Value(1)
+            return self.w * x + self.b
+
+    with pytest.raises(ValueError, match="makes parameters when it is first called"):
+        fit(Late(), [1], [1])
+    model = Late()
+    model.w = Value(1) * Value(2)
+    with pytest.raises(ValueError, match="model's w was computed by multiply"):
+        fit(model, [1], [1])
+
+
+def test_a_long_run_without_a_standard_error(monkeypatch):
+    monkeypatch.setattr(training, "QUIET_SECONDS", 0)
+    monkeypatch.setattr("sys.stderr", None)
+    assert len(fit(network(), X, Y, epochs=3).loss) == 3
 
 
 def test_only_a_long_run_shows_a_bar(capsys, monkeypatch):

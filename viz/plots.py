@@ -9,7 +9,7 @@ import numpy as np
 
 from micrograd_course import predict
 from micrograd_course.nested import Array
-from micrograd_course.training import History
+from micrograd_course.training import History, columns_of
 from micrograd_course.vectorize.table import Table
 
 from . import palette
@@ -32,7 +32,7 @@ def plot_regions(
     Several outputs are one score for each class. A single output is compared with `threshold`:
     by default 0 (for a logit or a hinge score) or 0.5, whichever suits the data better.
     """
-    X, y = _labelled(X, y, inputs=2)
+    X, y = _labelled(model, X, y, inputs=2)
     margin = 0.12 * np.where(np.ptp(X, axis=0) > 0, np.ptp(X, axis=0), 5)
     x1, x2 = np.meshgrid(*np.linspace(X.min(axis=0) - margin, X.max(axis=0) + margin, 250).T)
     scores = predict(model, np.column_stack([x1.ravel(), x2.ravel()]))
@@ -73,7 +73,7 @@ def plot_function(
     outputs = predict(model, x)
     if outputs.shape[1] != 1:
         raise ValueError(f"plot_function draws one output, but this gives {outputs.shape[1]}.")
-    points = _labelled(*data, inputs=1) if data is not None else None
+    points = _labelled(model, *data, inputs=1) if data is not None else None
     ax, f = _styled(ax, "$x$", ""), outputs[:, 0]
     ax.plot(x, f, label=label, **_next_look(ax))
     if threshold is not None:
@@ -104,9 +104,10 @@ def plot_loss(history: History | Mapping[str, History], ax: Axes | None = None) 
     return ax
 
 
-def _labelled(X: Any, y: Any, inputs: int) -> tuple[Array, Array]:
+def _labelled(model: Model, X: Any, y: Any, inputs: int) -> tuple[Array, Array]:
     """Checked points, and a number for each: a distribution stands for its likeliest class."""
-    X, y = (np.asarray(array, dtype=float) for array in Table({"X": X, "y": y}).arrays)
+    table = Table({"X": X, "y": y}, columns_of(model)[:1])
+    X, y = (np.asarray(array, dtype=float) for array in table.arrays)
     if X.shape[1] != inputs:
         raise ValueError(f"This plot takes rows of {inputs} but X has rows of {X.shape[1]}.")
     return X, y[:, 0] if y.shape[1] == 1 else y.argmax(axis=1)
