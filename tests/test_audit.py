@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 import random
 import threading
 from collections import Counter, defaultdict
@@ -267,7 +268,7 @@ def ways_to_change_a_number():
         nonlocal local
         local = 1.0
 
-    model, other = Model(), Model()
+    model, other, rebind.number = Model(), Model(), 0.0
     yield "closure", lambda: local, rebind
     yield "global", strength, partial(globals().__setitem__, "STRENGTH", 1.0)
     yield "array", lambda: array[1], partial(array.fill, 1)
@@ -279,12 +280,15 @@ def ways_to_change_a_number():
     yield "class", other.number, partial(setattr, Model, "training", True)
     yield "pandas", lambda: frame.sum(), partial(frame.__setitem__, 0, 1.0)
     yield "a Value's attribute", lambda: leaf.mask, partial(setattr, leaf, "mask", 1.0)
+    yield "a function's attribute", lambda: rebind.number, partial(setattr, rebind, "number", 1.0)
+    yield "environment", lambda: float(os.environ["LAMBDA"]), partial(os.environ.update, LAMBDA="1")
     yield "a Value's grad", lambda: leaf.grad, partial(setattr, leaf, "grad", 1.0)
 
 
 @pytest.mark.parametrize("way", [way for way, _, _ in ways_to_change_a_number()])
 def test_a_changed_number_is_noticed_wherever_it_lives(way, monkeypatch):
     monkeypatch.setitem(globals(), "STRENGTH", 0.0)
+    monkeypatch.setenv("LAMBDA", "0")
     ((read, change),) = [pair for name, *pair in ways_to_change_a_number() if name == way]
     w = Value(3)
 

@@ -35,6 +35,7 @@ LONGEST = 8192  # numbers in one array or container; a longer one is not watched
 MOST_THINGS = 20_000  # apart from Values and Modules
 _UNCHANGING = (Number, str, bytes, range, slice, Enum, np.generic, np.ufunc, np.dtype, type(None))
 _ANY_NAME = {"getattr", "vars", "__dict__"}  # code that uses these may read any attribute
+_THE_WORLD = {"environ", "getenv", "open", "load", "loadtxt", "read_text", "time", "globals"}
 
 
 @dataclass(slots=True)
@@ -110,6 +111,10 @@ class Reach:
                 self._follow(Variable(function.__globals__, name, name))
             for name in ("__code__", "__defaults__", "__kwdefaults__"):
                 self._follow(Variable(function, name, function.__name__))
+            self._offer(vars(function), vars(function))
+            imported = names_in(code) & sys.modules.keys()  # perhaps, inside the function
+            self._queue += [(sys.modules[name], name) for name in imported]
+            self.is_complete &= names_in(code).isdisjoint(_THE_WORLD)
         # Another's function may wrap one of the user's.
         for name, cell in zip(code.co_freevars, function.__closure__ or ()):
             self._follow(Variable(cell, "cell_contents", name))
@@ -157,10 +162,10 @@ class Reach:
         """A Value's number is read at each call anyway. These are its other attributes."""
         values, self._values = self._values, []
         self.has_values |= bool(values)
-        reads_grad = "grad" in self.names and any(map(_reads_grad, self.functions))
+        own = [name for name in ("grad", "label") if any(_reads(f, name) for f in self.functions)]
         for value in values if self.functions else []:
-            if reads_grad:
-                self._follow(Variable(value, "grad", "grad"))
+            for name in own:
+                self._follow(Variable(value, name, name))
             if vars(value) and id(value) not in self._seen:
                 self._seen[id(value)] = value
                 self._offer(vars(value), vars(value))
@@ -230,10 +235,10 @@ def instructions_of(function: FunctionType) -> list[dis.Instruction]:
     return [step for code in codes_in(function.__code__) for step in dis.get_instructions(code)]
 
 
-def _reads_grad(function: FunctionType) -> bool:
-    """Whether it reads v.grad, and does not just call grad() or a module's grad()."""
-    return "grad" in names_in(function.__code__) and any(
-        (step.opname, step.argval) == ("LOAD_ATTR", "grad")
+def _reads(function: FunctionType, attribute: str) -> bool:
+    """Whether it reads an object's attribute, and not a global or a module's of that name."""
+    return attribute in names_in(function.__code__) and any(
+        (step.opname, step.argval) == ("LOAD_ATTR", attribute)
         and not isinstance(function.__globals__.get(str(before.argval)), ModuleType)
         for before, step in pairwise(instructions_of(function))
     )
