@@ -1,5 +1,6 @@
 """Read a picture back out of its SVG."""
 
+import re
 from xml.etree import ElementTree
 
 
@@ -22,3 +23,19 @@ def boxes(svg):
         words(having(box, "name")[0]): (numbers(box, "value")[-1], numbers(box, "gradient")[-1])
         for box in having(svg, "node")
     }
+
+
+def tagged(element, tag):
+    return element.findall(f".//{{*}}{tag}")
+
+
+def frame(element):
+    """The left, top, right and bottom of a box, an edge's label or a band."""
+    rect = tagged(element, "rect")[0]
+    x, y, width, height = (float(rect.get(k)) for k in ("x", "y", "width", "height"))
+    return x, y, x + width, y + height
+
+
+def points(path):
+    coordinates = [float(x) for x in re.findall(r"-?[0-9.]+", path)]
+    return list(zip(coordinates[::2], coordinates[1::2]))

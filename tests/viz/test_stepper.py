@@ -1,5 +1,7 @@
 """The step-through page, in a real browser."""
 
+import re
+
 import pytest
 
 import viz
@@ -102,3 +104,24 @@ def test_two_pages_in_a_notebook_step_on_their_own(tab):
     first.locator("#last").click()
     assert first.locator(".gradient.unknown").count() == 0
     assert second.locator(".gradient.unknown").count() == 2
+
+
+def test_of_many_routes_the_strongest_are_shown_first(tab, tmp_path):
+    x = Value(1, label="x")
+    page = opened(tab, dot([x] * 7, [2, -70, 11, 50, -3, 30, -40]), tmp_path)
+    page.locator(".node").first.press("Enter")
+    assert "7 routes" in page.inner_text("#line")
+    note = page.inner_text("#note").replace("−", "-")
+    assert re.findall(r"= (-?\d+)$", note, re.MULTILINE) == ["-70", "50", "-40", "30", "11"]
+    assert "2 more" in note
+
+
+def test_each_use_of_a_shared_node_is_counted_off(tab, tmp_path):
+    x = Value(1, label="x")
+    page = opened(tab, dot([x, x], [2, 5]), tmp_path)
+    page.keyboard.press("End")
+    last, line = page.inner_text("#note"), page.inner_text("#line")
+    page.keyboard.press("ArrowLeft")
+    assert re.findall(r"\d+", page.inner_text("#note")) == ["1", "2", "2", "2"]
+    assert re.findall(r"\d+", last) == ["2", "2", "5", "7"]
+    assert line == page.inner_text("#line") and line.endswith("= 7")
