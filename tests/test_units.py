@@ -1,3 +1,5 @@
+import pytest
+
 from micrograd_course import lecture, nn, unit_report
 
 
@@ -16,3 +18,25 @@ def test_saturated_and_dead_units_in_later_layers():
     report = unit_report(nn.MLP.from_arrays(layers, ["sigmoid", "relu"]), [-1, 0.5, 1])
     assert [unit.status for unit in report.units] == ["fine", "saturated", "fine", "dead"]
     assert [(unit.layer, unit.index) for unit in report.saturated + report.dead] == [(0, 1), (1, 1)]
+
+
+def test_a_unit_is_saturated_from_nine_rows_in_ten():
+    model = nn.MLP.from_arrays([([[1]], [0]), ([1], 0)], "sigmoid")
+    # The sigmoid's slope is 0.0109 at 4.5, and 0.0099 at 4.6.
+    nine, eight = (unit_report(model, [4.6] * n + [4.5] * (10 - n)) for n in (9, 8))
+    assert [(u.status, u.active) for u in nine.units + eight.units] == [
+        ("saturated", 0.1),
+        ("fine", 0.2),
+    ]
+    assert "90%" in str(nine) and len(str(eight).splitlines()) == 1
+
+
+def test_a_relu_that_is_seldom_on_is_fine():
+    model = nn.MLP.from_arrays([([[1]], [0]), ([1], 0)])
+    (unit,) = unit_report(model, [-1] * 19 + [1]).units
+    assert (unit.status, unit.active) == ("fine", 0.05)
+
+
+def test_only_an_mlp_is_taken():
+    with pytest.raises(TypeError, match="MLP but got Layer"):
+        unit_report(nn.Layer(1, 1), [1])

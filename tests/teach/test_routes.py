@@ -1,8 +1,9 @@
 import math
+import re
 
 import pytest
 
-from micrograd_course import Value, losses, nn, paths
+from micrograd_course import Value, dot, losses, nn, paths
 
 
 def test_a_hidden_weights_route_is_the_five_factor_chain():
@@ -46,3 +47,23 @@ def test_no_route_the_empty_route_and_swapped_arguments():
     assert "0 routes" in str(paths(y, Value(1))) and "1 route" in str(paths(y, y))
     with pytest.raises(ValueError, match="swap"):
         paths(x, y)
+
+
+def results(document):
+    """The number at the end of each printed equation."""
+    return [float(x) for x in re.findall(r"= (-?[\d.]+)(?:  |$)", str(document), re.MULTILINE)]
+
+
+def test_five_routes_are_printed_and_the_rest_are_counted():
+    x = Value(1)
+    few, many = (paths(dot([x] * n, range(11, 11 + n)), x) for n in (5, 7))
+    assert results(few) == [11, 12, 13, 14, 15, 65] and "more" not in str(few)
+    assert "11 + 12 + 13 + 14 + 15 = 65" in str(few)
+    assert results(many) == [11, 12, 13, 14, 15, 98] and "2 more" in str(many)
+    assert "+" not in str(many)  # five of seven products do not add up to the total
+
+
+def test_a_value_that_the_loss_does_not_use_has_a_total_of_zero():
+    assert paths(Value(2).exp(), Value(1)).total == 0
+    with pytest.raises(TypeError, match="one Value"):
+        paths(Value(2).exp(), [Value(1)])

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -146,3 +148,73 @@ def test_exercises_differ_and_are_fit_for_hand_work():
     for sheet in sheets:
         assert sorted(np.sign(sheet.answers["z1"])) == [-1, 1]
         assert max(np.abs(answer).max() for answer in sheet.answers.values()) < 100
+
+
+def test_marks_are_true_unless_a_line_is_wrong(sheet):
+    attempts = [by_hand(sheet), {"L": 16}, {"L": 17}, by_hand(sheet, "mask")]
+    assert [bool(sheet.check(answers)) for answers in attempts] == [True, True, False, False]
+
+
+def test_the_printed_marks_give_each_lines_verdict(sheet):
+    marks = sheet.check({"y_hat": -3, "dy_hat": -4, "db2": -4})
+    given = {name: v for name, v in marks.verdicts.items() if name not in marks.missing}
+    assert given == {"y_hat": "right", "dy_hat": "wrong", "db2": "follows"}
+    heading, right, wrong, follows, missing = str(marks).splitlines()
+    assert re.findall(r"\d+", heading) == ["1", "3"]
+    assert "right" in right and "factor 2 lost" in wrong and "follows" in follows
+    assert missing.endswith("z1, h1, L, dW2, dh1, dz1, dW1, db1")
+
+
+@pytest.mark.parametrize(
+    ("answer", "right"),
+    [
+        (0.7, True),
+        (0.66, True),
+        (0.67, True),
+        (0.667, True),
+        (0.6, False),
+        (0.68, False),
+        (1, False),
+    ],
+)
+def test_an_answer_is_judged_by_the_digits_that_it_gives(answer, right):
+    sheet = Worksheet(nn.MLP.from_arrays([([[2 / 3]], [0])]), x=1, y=0)
+    assert bool(sheet.check({"y_hat": answer})) is right
+
+
+@pytest.fixture
+def square():
+    """Its matrices differ from their transposes."""
+    layers = [([[1, 2], [3, 4]], [1, -20]), ([[5, 6], [7, 8]], [-29, -45])]
+    return Worksheet(nn.MLP.from_arrays(layers), x=[1, 2], y=[0, -1])
+
+
+def matrices(latex):
+    found = re.findall(r"\\begin\{bmatrix\}(.*?)\\end\{bmatrix\}", latex)
+    return [[[float(x) for x in row.split("&")] for row in cells.split(r"\\")] for cells in found]
+
+
+def test_the_gradient_goes_back_through_w_transposed(square):
+    (line,) = [x for x in square.latex().splitlines() if [[-18], [-20]] in matrices(x)[2:]]
+    assert matrices(line) == [[[5, 7], [6, 8]], [[2], [-4]], [[-18], [-20]]]
+    assert re.search(r"W.*\\top", line)
+    assert re.search(r"W\S*ᵀ.*\[5 +7\]", str(square))
+
+
+def test_each_printed_product_of_matrices_is_true(square):
+    products = [x for x in square.latex().splitlines() if re.search(r"bmatrix\}\s*\\cdot", x)]
+    products = [matrices(line) for line in products if len(matrices(line)) > 2]
+    assert len(products) == 5  # two weighted sums, two outer products and the way back
+    for A, B, *bias, result in products:
+        assert (np.array(A) @ B + np.sum(bias, axis=0)).tolist() == result
+
+
+def test_forgetting_to_transpose_on_the_way_back_is_named(square):
+    marks = square.check({"dy_hat": [2, -4], "dh1": [5 * 2 - 6 * 4, 7 * 2 - 8 * 4]})
+    assert marks.slips == {"dh1": "W transposed"}
+
+
+def test_a_large_matrix_shows_its_first_and_last_entries():
+    model = nn.MLP.from_arrays([([range(101, 113)], [0])])
+    given = next(line for line in str(Worksheet(model, [0] * 12, 0)).splitlines() if "101" in line)
+    assert re.findall(r"1\d\d|…", given) == ["101", "102", "103", "104", "…", "111", "112"]
