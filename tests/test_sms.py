@@ -7,6 +7,7 @@ import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import numpy as np
 import pooch
 import pytest
 
@@ -142,3 +143,26 @@ def test_offline_it_says_where_to_get_the_file(server):
     server.server_close()
     with pytest.raises(OSError, match=r"Could not download.*archive\.ics\.uci\.edu"):
         datasets.sms_spam()
+
+
+def test_the_words_are_those_most_correlated_with_either_class():
+    rng = np.random.default_rng(0)
+    vocabulary, classes = np.array(list("abcdefghijkl")), rng.random(300) < 0.3
+    present = rng.random((300, 12)) < rng.uniform(0.05, 0.9, (2, 12))[classes.astype(int)]
+    strength = [abs(np.corrcoef(column, classes)[0, 1]) for column in present.T]
+    messages = [" ".join(vocabulary[row]) for row in present]
+    features = datasets.MessageFeatures(messages, classes, words=8)
+    assert features.words == vocabulary[np.argsort(strength)[::-1][:8]].tolist()
+
+
+def test_words_are_counted_whatever_their_case():
+    features = datasets.MessageFeatures(["win all", "all"], [1, 0], words=1)
+    assert features.counts(["Win, WIN 100 winners"]).tolist() == [[20, 3, 4, 2]]
+    with pytest.raises(TypeError, match="list of messages"):
+        features("win")
+
+
+@pytest.mark.parametrize("classes", [[0, 1, 1], [1, 1], [1, 2]])
+def test_features_need_a_class_for_each_message_and_both_classes(classes):
+    with pytest.raises(ValueError, match="class, 0 or 1"):
+        datasets.MessageFeatures(["a", "b"], classes)

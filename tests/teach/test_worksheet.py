@@ -1,3 +1,4 @@
+import hashlib
 import re
 
 import numpy as np
@@ -218,3 +219,15 @@ def test_a_large_matrix_shows_its_first_and_last_entries():
     model = nn.MLP.from_arrays([([range(101, 113)], [0])])
     given = next(line for line in str(Worksheet(model, [0] * 12, 0)).splitlines() if "101" in line)
     assert re.findall(r"1\d\d|…", given) == ["101", "102", "103", "104", "…", "111", "112"]
+
+
+def test_hundreds_of_seeds_keep_their_problems():
+    problems = str([problem(exercise(seed)) for seed in range(500)])
+    assert hashlib.sha256(problems.encode()).hexdigest()[:16] == "b1a341e6599b3b21"
+
+
+def test_the_backward_pass_starts_after_the_loss(sheet):
+    _, forward, backward = (
+        re.findall(r"\((\w+)\)$", part, re.MULTILINE) for part in str(sheet.blank()).split("\n\n")
+    )
+    assert (forward, backward) == (NAMES[:4], NAMES[4:])

@@ -244,3 +244,25 @@ def test_in_a_browser_text_fits_its_box_and_pictures_fit_the_page(net, tab):
         }).map(text => text.textContent)""",
     )
     assert spilling == []
+
+
+def test_the_header_gives_a_short_input_and_the_result(net):
+    def header(loss, **options):
+        return words(having(viz.draw(loss, **options).svg, "header")[0])
+
+    assert all(part in header(net.loss) for part in ("2-2-1", "(1, 2)", "L = 16"))
+    assert "(1, 2" not in header(nn.MLP(4, [1], seed=0)([1, 2, 3, 4]))
+    assert "2 runs" in header(rows_loss(2))
+    assert header(net.loss, title="Slide 7").startswith("Slide 7")
+
+
+def test_between_two_wide_layers_each_weight_is_shown_on_pointing():
+    model = nn.MLP(6, [6, 1], "tanh", seed=0)
+    out = model(np.linspace(-1, 1, 6))
+    svg, weights = viz.draw(out, "neurons").svg, model.layers[0].weight
+    out.backward()
+    tips = [words(edge).split("=")[1].split(", gradient") for edge in having(svg, "edge")[:36]]
+    expected = np.column_stack([values(weights).ravel(), grads(weights).ravel()])
+    assert np.array(tips, dtype=float) == pytest.approx(expected, rel=1e-3)
+    assert len(having(svg, "pill")) == 6 and "point at an edge" in svg
+    assert "point at an edge" not in viz.draw(nn.MLP(6, [5, 1], seed=0)([1] * 6), "neurons").svg

@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from contextlib import nullcontext
 from xml.etree import ElementTree
 
 import numpy as np
@@ -120,3 +121,10 @@ def test_pdflatex_includes_a_long_picture_as_it_is_and_scaled(tmp_path, draw):
     command = [pdflatex, "-interaction=nonstopmode", "slides.tex"]
     log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
     assert re.findall("^!.*", log, re.MULTILINE) == [] and (tmp_path / "slides.pdf").exists()
+
+
+@pytest.mark.parametrize(("inputs", "fits"), [(1000, True), (1600, False)])
+def test_the_limit_on_text_lies_at_a_neuron_of_some_1400_inputs(converted, tmp_path, inputs, fits):
+    with nullcontext() if fits else pytest.raises(ValueError, match="too large"):
+        network(inputs, 1).save(tmp_path / "a.pdf")
+    assert len(converted) == fits

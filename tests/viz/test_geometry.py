@@ -159,3 +159,21 @@ def test_exactly_the_edges_that_pass_nothing_are_dashed(svg):
         for edge in having(svg, "edge")
     )
     assert set(looks) <= {(True, True), (False, False)} and looks[False, False] > 0
+
+
+def test_long_edges_go_around_the_boxes_between_their_ends():
+    svg = viz.draw(long_edges()).svg
+    frames = [frame(box) for box in all_boxes(svg)]
+    corners = [curve(edge)[::3] for edge in having(svg, "edge")]
+    level = [(a, b) for line in corners for a, b in pairwise(line) if a[1] == b[1]]
+    assert max(b[0] - a[0] for a, b in level) > 1000
+    for (x0, y), (x1, _) in level:
+        assert not any(x0 < f[0] and f[2] < x1 and f[1] < y < f[3] for f in frames)
+
+
+def test_the_neuron_view_joins_each_output_to_the_loss_through_the_steps_between():
+    outputs = nn.MLP.from_arrays([([[2], [3]], [0, 0])])([1])
+    loss = (outputs[0] * 5).relu() + (outputs[1] - 1) ** 2
+    svg = ElementTree.fromstring(viz.draw(loss, "neurons").svg)
+    joined = sorted((numbers(a, "value")[-1], numbers(b, "value")[-1]) for _, a, b in ends(svg))
+    assert joined == [(1, 2), (1, 3), (2, 14), (3, 14)]

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 
 import viz
-from micrograd_course import datasets, fit, nn
+from micrograd_course import datasets, fit, lecture, nn
 
 
 @pytest.fixture
@@ -46,3 +47,39 @@ def test_bad_input_is_named(ax):
         viz.plot_regions(nn.MLP(2, [1]), np.eye(2), [0, 2], ax)
     with pytest.raises(TypeError, match="what fit returned"):
         viz.plot_loss([1, 2], ax)
+
+
+def dots(ax):
+    return [c.get_offsets().tolist() for c in ax.collections if isinstance(c, PathCollection)]
+
+
+def test_the_data_is_drawn_class_by_class_inside_the_regions(ax):
+    viz.plot_regions(lecture.xor_network(), *datasets.xor(), ax)
+    assert dots(ax) == [[[0, 0], [1, 1]], [[1, 0], [0, 1]]]
+    assert [text.get_text() for text in ax.get_legend().texts] == ["class 0", "class 1"]
+    corners = np.concatenate([region.vertices for region in filled(ax)])
+    assert (corners.min(axis=0) < 0).all() and (corners.max(axis=0) > 1).all()
+
+
+@pytest.mark.parametrize(
+    ("y", "expected"),
+    [([1, 0, 1], [[[3, 0]], [[2, 1], [4, 1]]]), ([0.5, 0, 7], [[[2, 0.5], [3, 0], [4, 7]]])],
+    ids=["classes", "regression"],
+)
+def test_a_functions_data_stands_at_its_targets(ax, y, expected):
+    viz.plot_function(lambda x: x, 0, 5, ax, data=([2, 3, 4], y))
+    assert dots(ax) == expected
+
+
+def test_a_given_threshold_is_kept(ax):
+    viz.plot_regions(lambda x: x[0], [[0, 0], [1, 1]], [0, 1], threshold=0.8, ax=ax)
+    assert filled(ax)[1].vertices[:, 0].min() == pytest.approx(0.8)
+
+
+def test_named_runs_differ_in_look_and_only_positive_losses_get_a_log_scale(ax):
+    runs = {name: fit(nn.MLP(2, [1], seed=0), *datasets.xor(), epochs=2) for name in "ab"}
+    a, b = viz.plot_loss(runs, ax).lines
+    assert (a.get_label(), b.get_label(), ax.get_yscale()) == ("a", "b", "log")
+    assert a.get_color() != b.get_color() and a.get_linestyle() != b.get_linestyle()
+    runs["a"].loss[-1] = 0
+    assert viz.plot_loss(runs, Figure().subplots()).get_yscale() == "linear"
