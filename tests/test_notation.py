@@ -53,3 +53,16 @@ def test_a_long_sum_shows_its_ends_and_counts_the_rest(terms, shown):
 def test_only_a_negative_factor_is_bracketed(written):
     text = written(explain(Value(-7) * Value(5) + Value(0))).replace("−", "-")
     assert "(-7)" in text and "(5)" not in text and "(0)" not in text
+
+
+def test_latex_keeps_a_subscript_and_a_superscript():
+    assert re.search(r"a_\{?1\}?\^\{?2", explain(Value(1, label="a_{1}^{2}")).latex())
+
+
+def test_the_smallest_limit_shows_the_first_and_the_last_line():
+    loss = Value(2) * Value(3) * Value(5)
+    given = str(explain(loss, limit=2)).split("\n\n")[0].splitlines()[1:]
+    assert [re.search(r"\d", line)[0] for line in given] == ["2", "1", "5"]
+    for limit in (1, 2.5):
+        with pytest.raises(ValueError, match="2 or more"):
+            explain(loss, limit)

@@ -148,11 +148,11 @@ def test_offline_it_says_where_to_get_the_file(server):
 def test_the_words_are_those_most_correlated_with_either_class():
     rng = np.random.default_rng(0)
     vocabulary, classes = np.array(list("abcdefghijkl")), rng.random(300) < 0.3
-    present = rng.random((300, 12)) < rng.uniform(0.05, 0.9, (2, 12))[classes.astype(int)]
+    present = rng.random((300, 12)) < np.geomspace(0.02, 0.8, 12) * (1 + classes[:, None] / 5)
     strength = [abs(np.corrcoef(column, classes)[0, 1]) for column in present.T]
     messages = [" ".join(vocabulary[row]) for row in present]
-    features = datasets.MessageFeatures(messages, classes, words=8)
-    assert features.words == vocabulary[np.argsort(strength)[::-1][:8]].tolist()
+    features = datasets.MessageFeatures(messages, classes, words=12)
+    assert features.words == vocabulary[np.argsort(strength)[::-1]].tolist()
 
 
 def test_words_are_counted_whatever_their_case():

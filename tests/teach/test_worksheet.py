@@ -231,3 +231,58 @@ def test_the_backward_pass_starts_after_the_loss(sheet):
         re.findall(r"\((\w+)\)$", part, re.MULTILINE) for part in str(sheet.blank()).split("\n\n")
     )
     assert (forward, backward) == (NAMES[:4], NAMES[4:])
+
+
+def test_the_blank_sheet_states_all_that_is_given(square):
+    given = matrices(square.blank().latex().split("Forward pass")[0])
+    weights = [[[1, 2], [3, 4]], [[1], [-20]], [[5, 6], [7, 8]], [[-29], [-45]]]
+    assert sorted(given) == sorted([*weights, [[1], [2]], [[0], [-1]]])
+
+
+@pytest.mark.parametrize(("activation", "written"), [("tanh", "tanh"), ("sigmoid", "σ")])
+def test_the_activation_is_named_on_the_way_forward_and_back(activation, written):
+    text = str(Worksheet(nn.MLP(1, [1, 1], activation, seed=0), 1, 0).blank())
+    assert [line.split()[-1] for line in text.splitlines() if written in line] == ["(h1)", "(dz1)"]
+
+
+def test_each_line_of_a_deep_network_has_its_own_symbol():
+    sheet = Worksheet(nn.MLP(1, [1, 1, 1], seed=0), 1, 0)
+    symbols = [line.split()[0] for line in str(sheet.blank()).splitlines() if "___" in line]
+    assert len(set(symbols)) == len(sheet.answers)
+
+
+def test_z_used_for_h_is_named_in_a_layer_with_a_bias(square):
+    marks = square.check({"y_hat": [5 * 6 - 6 * 9 - 29, 7 * 6 - 8 * 9 - 45]})
+    assert marks.slips == {"y_hat": "z used for h"}
+
+
+def test_a_student_who_gives_two_decimals_anywhere_is_held_to_them():
+    sheet = Worksheet(nn.MLP.from_arrays([([[2 / 3]], [0])]), x=1, y=0)
+    assert sheet.check({"y_hat": 0.7, "L": 0.4}).errors == []
+    assert sheet.check({"y_hat": 0.7, "L": 0.44}).errors == ["y_hat"]
+
+
+@pytest.mark.parametrize(("exact", "answer"), [(123.4, 123), (12.34, 12.3)])
+def test_three_digits_are_always_enough(exact, answer):
+    sheet = Worksheet(nn.MLP.from_arrays([([[exact]], [0])]), x=1, y=exact - 0.5)
+    assert sheet.check({"y_hat": answer, "L": 0.25}).errors == []
+
+
+def test_answers_are_a_dict_and_a_seed_is_a_whole_number(sheet):
+    with pytest.raises(TypeError, match="needs a dict"):
+        sheet.check([16])
+    with pytest.raises(TypeError, match="whole number"):
+        exercise(1.5)
+
+
+def test_a_sheet_starts_with_its_title_and_needs_an_mlp(sheet):
+    assert "2-2-1" in str(sheet).splitlines()[0]
+    assert str(Worksheet(sheet.model, [1, 2], 1, title="Week 3")).startswith("Week 3\n")
+    with pytest.raises(TypeError, match="MLP but got Layer"):
+        Worksheet(sheet.model.layers[0], [1, 2], 1)
+
+
+def test_a_number_between_the_key_and_what_follows_from_a_slip_is_wrong(sheet):
+    # The key has ŷ = -3 and L = 16. From ŷ = 11, L = 100 follows.
+    assert sheet.check({"y_hat": 11, "L": 100}).errors == ["y_hat"]
+    assert sheet.check({"y_hat": 11, "L": 50}).errors == ["y_hat", "L"]
