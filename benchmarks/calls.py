@@ -5,8 +5,8 @@ from collections import Counter
 from typing import Any
 
 from micrograd_course import losses, nn
-from micrograd_course.vectorize.runner import Runner
-from micrograd_course.vectorize.table import Table
+from micrograd_course.tracing.runner import Runner
+from micrograd_course.tracing.table import Table
 
 from .timing import header, row
 from .trainers import Task

@@ -85,7 +85,9 @@ def main() -> None:
         row(f"{length:,}", duration(seconds(work)), f"{peak_bytes(work) / 1e6:.1f} MB")
 
     with tempfile.TemporaryDirectory() as folder:
-        (whole,) = race({"command": process(sys.executable, "-m", "viz", cwd=folder)}).values()
+        (whole,) = race(
+            {"command": process(sys.executable, "-m", "micrograd_course", cwd=folder)}
+        ).values()
     print(f"\nThe whole micrograd-course command: {duration(whole)}")
 
 

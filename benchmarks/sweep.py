@@ -183,7 +183,7 @@ def main() -> None:
         for arguments in ("", "-o a.html", "-o a.png", "-o a.pdf", "exercise --seed 1 --key"):
             commands[f"`{f'micrograd-course {arguments}'.strip()}`"] = [
                 "-m",
-                "viz",
+                "micrograd_course",
                 *arguments.split(),
             ]
         works = {title: process(sys.executable, *c, cwd=folder) for title, c in commands.items()}

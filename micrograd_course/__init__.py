@@ -10,9 +10,9 @@ from .teach.exercises import exercise
 from .teach.explanation import explain
 from .teach.routes import paths
 from .teach.worksheet import Worksheet
+from .tracing import TraceError, vectorize
 from .training import History, fit, predict
 from .units import unit_report
-from .vectorize import TraceError, vectorize
 
 __all__ = [
     "History",

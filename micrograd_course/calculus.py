@@ -10,10 +10,10 @@ import numpy as np
 
 from .engine import REAL, Operand, Value, apply, order, record
 from .nested import as_list, values
-from .notation import number
 from .nudges import Finding, Nudge, judge
 from .ops import Op
 from .record import Record, check_root, check_unchanged
+from .text.notation import number
 
 # Stands for a slope that is known as a number but has no derivative, such as sqrt's at 0.
 SINGULAR = Op("singular", lambda *inputs: math.nan, lambda *xs: (math.nan,) * (len(xs) - 1))

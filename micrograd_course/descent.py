@@ -10,9 +10,9 @@ from .engine import Value
 from .infinite import blame
 from .nested import Array
 from .optim import Diverged, Optimizer
-from .vectorize.guards import Guards
-from .vectorize.runner import Runner
-from .vectorize.table import Table
+from .tracing.guards import Guards
+from .tracing.runner import Runner
+from .tracing.table import Table
 
 BLOWN_UP = 1e12  # times the first loss: far past any honest bump, and well before overflow
 T = TypeVar("T")

@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from .notation import abridged, number, printable
+from .text.notation import abridged, number, printable
 
 
 class InfiniteSlope(float):

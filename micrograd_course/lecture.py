@@ -9,7 +9,7 @@ from .engine import Value
 from .losses import squared_error
 from .nested import as_list, checked_array, whole_number
 from .nn import MLP
-from .notation import indexed
+from .text.notation import indexed
 
 __all__ = [
     "WorkedExample",

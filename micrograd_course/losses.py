@@ -10,9 +10,9 @@ from . import elementary as el
 from .elementary import Number, require
 from .engine import Operand, Value, apply, real
 from .nested import as_list
-from .notation import abridged, counted
 from .ops import Op, Vector, halves
 from .probabilities import is_sigmoid, is_softmax
+from .text.notation import abridged, counted
 
 __all__ = ["binary_cross_entropy", "cross_entropy", "hinge", "one_hot", "softmax", "squared_error"]
 

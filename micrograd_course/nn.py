@@ -21,7 +21,7 @@ from .engine import Value, dots
 from .holdings import kind_of
 from .module import Module
 from .nested import as_list, checked_array, whole_number
-from .notation import counted, indexed
+from .text.notation import counted, indexed
 
 __all__ = ["MLP", "Layer", "Module", "Neuron"]
 

@@ -29,8 +29,8 @@ from .elementary import (
     tanh,
 )
 from .infinite import with_origin
-from .notation import abridged
-from .styles import TEXT
+from .text.notation import abridged
+from .text.styles import TEXT
 
 TABLE: dict[tuple[str, bool], "Op"] = {}  # by (name, built_in); pickles hold these keys
 

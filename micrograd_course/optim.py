@@ -12,7 +12,7 @@ import numpy as np
 from .engine import REAL, Value
 from .infinite import InfiniteSlope, blame
 from .nested import Array, leaves
-from .styles import TEXT
+from .text.styles import TEXT
 
 if TYPE_CHECKING:
     from .training import History

@@ -5,8 +5,8 @@ import math
 from functools import cached_property
 
 from .engine import Value, order
-from .notation import LONGEST_LABEL, number, printable
-from .styles import TEXT
+from .text.notation import LONGEST_LABEL, number, printable
+from .text.styles import TEXT
 
 
 def passed(upstream: float, slope: float) -> float:

@@ -19,8 +19,8 @@ from .module import Module
 from .nested import Array, whole_number
 from .optim import Adam, Diverged, Optimizer, setting
 from .state import everything_in
-from .vectorize.runner import Runner
-from .vectorize.table import Columns, Table
+from .tracing.runner import Runner
+from .tracing.table import Columns, Table
 
 QUIET_SECONDS = 1.0  # a run shorter than this shows no progress bar
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from .calculus import grad
-from .document import Block, Document, Equation, Heading
 from .engine import Value
 from .nn import MLP
-from .notation import counted
-from .styles import Style
+from .text.document import Block, Document, Equation, Heading
+from .text.notation import counted
+from .text.styles import Style
+from .tracing.table import Table
 from .training import columns_of, predict
-from .vectorize.table import Table
 
 FLAT = 0.01  # a slope smaller than this passes next to no gradient
 MOSTLY = 0.9  # of the rows

@@ -1,11 +1,11 @@
 """Pictures of computation graphs, the step-through page, and plots of trained networks."""
 
 from . import palette
-from .by_graphviz import LayoutError
 from .drawing import draw, draw_dot, step_through
+from .layout.by_graphviz import LayoutError
+from .page.stepper import Page
 from .picture import Picture
 from .plots import plot_function, plot_loss, plot_regions
-from .stepper import Page
 
 __all__ = [
     "LayoutError",

@@ -2,8 +2,8 @@
 
 import graphviz
 
-from micrograd_course.notation import number
-from micrograd_course.styles import TEXT
+from micrograd_course.text.notation import number
+from micrograd_course.text.styles import TEXT
 
 from . import palette
 from .measure import caption, slope_text

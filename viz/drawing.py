@@ -3,19 +3,19 @@
 from typing import Any
 
 from micrograd_course.engine import Value
-from micrograd_course.notation import printable
 from micrograd_course.record import Record, check_root
+from micrograd_course.text.notation import printable
 
 from . import palette
-from .foreign import foreign_boxes_and_arrows
-from .layout import DIRECTIONS, lay_out
+from .layout.columns import DIRECTIONS, lay_out
 from .limits import ONE_ROW, check_size, nodes_within_limit, size_of
-from .network import Network
-from .neurons import neurons_scene
-from .operations import FORWARD, boxes_and_arrows, operations_scene
+from .page.stepper import Page
 from .picture import Picture, checked_suffix
 from .scene import Scene
-from .stepper import Page
+from .views.foreign import foreign_boxes_and_arrows
+from .views.network import Network
+from .views.neurons import neurons_scene
+from .views.operations import FORWARD, boxes_and_arrows, operations_scene
 
 LEGIBLE = 45  # nodes; a network with more is drawn neuron by neuron
 

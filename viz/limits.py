@@ -4,8 +4,8 @@ import math
 from itertools import pairwise
 
 from micrograd_course.engine import Value, order
-from micrograd_course.notation import label_parts, number
 from micrograd_course.record import with_leaves
+from micrograd_course.text.notation import label_parts, number
 
 from .measure import caption, slope_text
 from .scene import Scene

@@ -5,8 +5,8 @@ No font is at hand when a picture is made, so widths are Arial's and Times's, ro
 
 import unicodedata
 
-from micrograd_course.notation import label_parts
-from micrograd_course.styles import HTML
+from micrograd_course.text.notation import label_parts
+from micrograd_course.text.styles import HTML
 
 from .scene import Arrow, Box, Row
 

@@ -11,8 +11,8 @@ from micrograd_course.record import Record
 from . import files
 from .dot_source import to_dot
 from .limits import MOST_SECONDS, check_export, seconds_for_paint, seconds_for_text
+from .page.stepper import Page
 from .scene import Scene
-from .stepper import Page
 from .svg import to_svg
 
 SUFFIXES = (".svg", ".png", ".pdf", ".dot", ".html")

@@ -9,8 +9,8 @@ import numpy as np
 
 from micrograd_course import predict
 from micrograd_course.nested import Array
+from micrograd_course.tracing.table import Table
 from micrograd_course.training import History, columns_of
-from micrograd_course.vectorize.table import Table
 
 from . import palette
 

@@ -7,8 +7,8 @@ import math
 from collections.abc import Iterator
 from html import escape
 
-from micrograd_course.notation import label_parts
-from micrograd_course.styles import HTML
+from micrograd_course.text.notation import label_parts
+from micrograd_course.text.styles import HTML
 
 from . import measure, palette
 from .measure import HEADING, INSET, ROW, box_size, text_width

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from ..document import Block, Document, Equation, Heading, equal
 from ..engine import Value
-from ..notation import counted
 from ..record import Record
-from ..styles import Style
+from ..text.document import Block, Document, Equation, Heading, equal
+from ..text.notation import counted
+from ..text.styles import Style
 
 
 def explain(loss: Value, limit: int | None = 80) -> "Explanation":

@@ -12,8 +12,8 @@ from .. import losses
 from ..engine import Value
 from ..nested import Array, values
 from ..nn import MLP, Layer
-from ..notation import indexed
 from ..record import Record
+from ..text.notation import indexed
 
 Numbers = Mapping[str, Array]  # the givens and the lines so far, by name
 Rule = Callable[[Numbers], Array]

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..document import Block, Document, Heading
 from ..nested import Array, checked_array
-from ..notation import counted
-from ..styles import Style
+from ..text.document import Block, Document, Heading
+from ..text.notation import counted
+from ..text.styles import Style
 from .lines import Line, Numbers, Rule
 
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
-from ..document import Block, Document, Heading, equal
 from ..engine import Value
 from ..record import Record, check_root, passed
-from ..styles import TEXT, Style
+from ..text.document import Block, Document, Heading, equal
+from ..text.styles import TEXT, Style
 
 SHOWN = 5  # routes, when printing
 

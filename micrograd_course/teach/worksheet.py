@@ -7,13 +7,13 @@ from typing import Any, Self
 import numpy as np
 
 from .. import losses
-from ..document import Block, Document, Equation, Heading, beside, equal
 from ..engine import Value
 from ..nested import Array, as_list, checked_array, values
 from ..nn import MLP
-from ..notation import MOST_TERMS
 from ..record import Record
-from ..styles import LATEX, Style
+from ..text.document import Block, Document, Equation, Heading, beside, equal
+from ..text.notation import MOST_TERMS
+from ..text.styles import LATEX, Style
 from .lines import Line, lines_of
 from .marking import Marks, mark
 

@@ -12,7 +12,7 @@ from micrograd_course import Value, Worksheet, define_op, dot, exercise, explain
 from micrograd_course.engine import apply
 from micrograd_course.ops import TABLE
 from micrograd_course.record import Record
-from micrograd_course.styles import ASCII
+from micrograd_course.text.styles import ASCII
 
 from ..conftest import HOSTILE_LABELS, needs
 from ..test_ops import REFERENCE

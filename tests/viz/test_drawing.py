@@ -9,7 +9,7 @@ import pytest
 
 import viz
 from micrograd_course import Value, dot, grads, lecture, losses, nn, values
-from viz import by_graphviz
+from viz.layout import by_graphviz
 
 from ..conftest import HOSTILE_LABELS
 from .reading import boxes, having, numbers, words

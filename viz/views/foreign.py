@@ -4,10 +4,10 @@ import hashlib
 from collections.abc import Callable
 from typing import Any
 
-from micrograd_course.notation import printable
+from micrograd_course.text.notation import printable
 
-from .limits import check_size
-from .scene import Arrow, Box, Row
+from ..limits import check_size
+from ..scene import Arrow, Box, Row
 
 
 def foreign_boxes_and_arrows(root: Any) -> tuple[list[Box], list[Arrow]]:

@@ -14,8 +14,8 @@ import numpy as np
 
 from ..engine import Value, order
 from ..nested import values
-from ..notation import abridged, number
 from ..record import with_leaves
+from ..text.notation import abridged, number
 from . import refusals
 from .guards import Guards, state_of
 from .memory import remembered

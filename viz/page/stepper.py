@@ -13,12 +13,12 @@ from typing import Any
 
 from micrograd_course.engine import Value
 from micrograd_course.record import Record, passed
-from micrograd_course.styles import HTML
 from micrograd_course.teach.explanation import Explanation
 from micrograd_course.teach.routes import SHOWN, how_many, route_counts
+from micrograd_course.text.styles import HTML
 
-from . import files
-from .scene import edge_key
+from .. import files
+from ..scene import edge_key
 
 
 class Page:
@@ -32,7 +32,7 @@ class Page:
         index = {node: i for i, node in enumerate(self._record.nodes)}
         data = {"steps": list(_steps(self._record, index)), **_routes(self._record, index)}
         page, style, script = (
-            resources.files("viz").joinpath(f"stepper.{suffix}").read_text(encoding="utf-8")
+            resources.files("viz.page").joinpath(f"stepper.{suffix}").read_text(encoding="utf-8")
             for suffix in ("html", "css", "js")
         )
         return Template(page).substitute(

@@ -6,12 +6,12 @@ import re
 import sys
 from collections.abc import Sequence
 
-from micrograd_course import Worksheet, exercise, lecture
-from micrograd_course.document import Document
+from viz.drawing import draw
+from viz.layout.by_graphviz import LayoutError
+from viz.picture import SUFFIXES, checked_suffix
 
-from .by_graphviz import LayoutError
-from .drawing import draw
-from .picture import SUFFIXES, checked_suffix
+from .. import Worksheet, exercise, lecture
+from ..text.document import Document
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -26,10 +26,10 @@ from micrograd_course import (
 )
 from micrograd_course.engine import apply
 from micrograd_course.ops import TABLE
-from micrograd_course.vectorize import runner
+from micrograd_course.tracing import runner
 
-from .matrix_backprop import random_problem
-from .test_ops import EDGES, REFERENCE
+from ..matrix_backprop import random_problem
+from ..test_ops import EDGES, REFERENCE
 
 softplus = define_op("softplus", lambda x: np.logaddexp(0, x), lambda x: 1 / (1 + np.exp(-x)))
 leaky = define_op("leaky", lambda x: np.where(x > 0, x, x / 4), lambda x: 0.25 + 0.75 * (x > 0))

@@ -1,9 +1,9 @@
 """Lay out the operations view: choose the columns, have the parts placed, and join them up."""
 
+from ..measure import box_size, pill_size
+from ..scene import Arrow, Box, Point, Scene
 from .by_graphviz import place_by_graphviz
 from .by_stacking import place_by_stacking
-from .measure import box_size, pill_size
-from .scene import Arrow, Box, Point, Scene
 
 DIRECTIONS = ("LR", "TB", "RL", "BT")
 # Graphviz's time grows faster than the graph, above all where edges cross many columns, as those

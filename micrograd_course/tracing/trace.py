@@ -13,8 +13,8 @@ import numpy as np
 
 from ..engine import Value, order
 from ..nested import as_list
-from ..notation import indexed
 from ..record import with_leaves
+from ..text.notation import indexed
 from ..usercode import is_ours
 from ..watch import Use, notice, watcher
 from . import refusals

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine import REAL
-from ..notation import abridged, counted, printable
+from ..text.notation import abridged, counted, printable
 
 CHECKED_AT_ONCE = 1 << 18  # numbers
 Columns = list[Hashable] | None  # a data frame's names for them

@@ -8,7 +8,7 @@ from collections import Counter
 
 import graphviz
 
-from .scene import Arrow, Box, Placement, Point, Scene
+from ..scene import Arrow, Box, Placement, Point, Scene
 
 POINTS_PER_INCH = 72
 

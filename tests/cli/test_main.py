@@ -4,14 +4,14 @@ import sys
 
 import pytest
 
-from .reading import boxes
+from ..viz.reading import boxes
 
 
 @pytest.fixture
 def run(tmp_path):
     def command(*arguments, encoding="utf-8"):
         return subprocess.run(
-            [sys.executable, "-m", "viz", *arguments],
+            [sys.executable, "-m", "micrograd_course", *arguments],
             cwd=tmp_path,
             env=os.environ | {"PYTHONIOENCODING": encoding},
             capture_output=True,

@@ -3,15 +3,15 @@
 import math
 
 from micrograd_course.engine import Value
-from micrograd_course.notation import number
 from micrograd_course.record import passed
-from micrograd_course.styles import TEXT
+from micrograd_course.text.notation import number
+from micrograd_course.text.styles import TEXT
 
-from . import palette
-from .grid import lay_out_grid
+from .. import palette
+from ..layout.grid import lay_out_grid
+from ..scene import Arrow, Box, Row, Scene, edge_key
 from .network import Network, Unit
 from .operations import DEAD, operation_of, subtitle
-from .scene import Arrow, Box, Row, Scene, edge_key
 
 ROOMY = 5  # the widest layer whose boxes have room for z and b as well as h
 

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from .. import ops
-from ..document import Block, Document, Equation, Heading
-from ..notation import counted, indexed
-from ..styles import Style
+from ..text.document import Block, Document, Equation, Heading
+from ..text.notation import counted, indexed
+from ..text.styles import Style
 from .plan import Elementwise, Plan, Product
 from .sums import Node
 

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, TypeVar
 from .notation import abridged, label_parts, number, printable
 
 if TYPE_CHECKING:
-    from .ops import Op
+    from ..ops import Op
 
 T = TypeVar("T")
 

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from micrograd_course.engine import Value
-from micrograd_course.notation import printable
 from micrograd_course.record import passed
-from micrograd_course.styles import HTML, TEXT
+from micrograd_course.text.notation import printable
+from micrograd_course.text.styles import HTML, TEXT
 
-from . import palette
+from .. import palette
+from ..scene import Arrow, Box, Row, Scene, edge_key
 from .network import Network
-from .scene import Arrow, Box, Row, Scene, edge_key
 
 FORWARD = (palette.FORWARD, "Forward: values flow along the arrows.")
 BACKWARD = (

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from .measure import EDGE_SIZE, PILL, box_size, cell_width, side_width
-from .scene import Arrow, Box, Point, Scene
+from ..measure import EDGE_SIZE, PILL, box_size, cell_width, side_width
+from ..scene import Arrow, Box, Point, Scene
 
 MOST_LABELS = 5  # weights are written on the edges while either end has at most this many boxes
 STACK = PILL + 4  # from one weight to the next below it

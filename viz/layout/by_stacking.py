@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from statistics import fmean
 
-from .scene import Arrow, Box, Placement, Point, Scene
+from ..scene import Arrow, Box, Placement, Point, Scene
 
 GAP, SPACE = 34, 9  # between columns, and between the parts in one
 LANES, LANE = 40, 5  # long edges from one box share a lane

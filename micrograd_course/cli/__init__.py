@@ -1,0 +1,1 @@
+"""The micrograd-course command. It alone imports viz, and nothing imports it."""

@@ -1,0 +1,1 @@
+"""Writing: numbers and labels, formulas, their spelling in each format, and whole documents."""

@@ -1,0 +1,1 @@
+"""Layouts: each gives the boxes and arrows of a scene their places."""

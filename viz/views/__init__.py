@@ -1,0 +1,1 @@
+"""Views: each turns a graph into a scene of boxes and arrows."""
