@@ -5,8 +5,8 @@ from collections import Counter
 from typing import Any
 
 from micrograd_course import losses, nn
+from micrograd_course.tracing.rows import Rows
 from micrograd_course.tracing.runner import Runner
-from micrograd_course.tracing.table import Table
 
 from .timing import header, row
 from .trainers import Task
@@ -17,7 +17,7 @@ RUNS = 1000
 
 def profile(task: Task) -> None:
     model, loss = nn.MLP.from_arrays(task.layers, task.activation), getattr(losses, task.loss)
-    table = Table({"X": task.X, "Y": task.Y})
+    table = Rows({"X": task.X, "Y": task.Y})
     run: Any = Runner(lambda x, y: loss(model(x), y), model.parameters(), table).mean(table)
     run()
     calls, spent = run.__self__._always, Counter[str]()

@@ -8,11 +8,12 @@ from typing import Any, overload
 
 import numpy as np
 
-from .engine import REAL, Operand, Value, apply, order, record
-from .nested import as_list, values
+from .checks import as_list, check_root
+from .engine import REAL, Operand, Value, apply, new_node, order
+from .nested import values
 from .nudges import Finding, Nudge, judge
 from .ops import Op
-from .record import Record, check_root, check_unchanged
+from .record import Record, check_unchanged
 from .text.notation import number
 
 # Stands for a slope that is known as a number but has no derivative, such as sqrt's at 0.
@@ -44,12 +45,12 @@ def grad(y: Value, xs: Iterable[Value] | Value) -> list[Value] | Value:
     derivative_order = _next_order(nodes)
     involved = set(wanted)
     for node in nodes:
-        if any(x in involved for x in node._prev):
+        if any(x in involved for x in node.input_nodes):
             involved.add(node)
 
     gradient: dict[Value, Operand] = {y: 1.0}
     for node in reversed(nodes):
-        if node in gradient and any(x in involved for x in node._prev):
+        if node in gradient and any(x in involved for x in node.input_nodes):
             for x, slope in zip(node.inputs, _slopes_as_values(node)):
                 if x in involved and not (isinstance(slope, float) and slope == 0.0):
                     share = _times(gradient[node], slope)
@@ -82,7 +83,7 @@ def _slopes_as_values(node: Value) -> Sequence[Operand]:
         return node.op.slopes(*node.inputs, node)
     except (ArithmeticError, ValueError):
         unknown = SINGULAR.slopes(*node.numbers, math.nan)
-        return [record(s, SINGULAR, node.inputs, node.numbers, unknown) for s in node.slopes]
+        return [new_node(s, SINGULAR, node.inputs, node.numbers, unknown) for s in node.slopes]
     except TypeError as error:
         if node.op.built_in:
             raise
@@ -100,7 +101,7 @@ def _times(upstream: Operand, slope: Operand) -> Operand:
         return slope
     product = upstream * slope
     if isinstance(product, Value) and math.isnan(product._data) and slope == 0.0:
-        return record(0.0, SINGULAR, product.inputs, product.numbers, (math.nan, math.nan))
+        return new_node(0.0, SINGULAR, product.inputs, product.numbers, (math.nan, math.nan))
     return product
 
 

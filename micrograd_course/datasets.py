@@ -5,8 +5,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from .checks import whole_number
 from .features import MessageFeatures
-from .nested import Array, whole_number
+from .nested import Array
 from .sms import sms_spam
 
 __all__ = ["MessageFeatures", "lengths", "moons", "sms_spam", "spirals", "xor"]

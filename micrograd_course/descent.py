@@ -11,8 +11,8 @@ from .infinite import blame
 from .nested import Array
 from .optim import Diverged, Optimizer
 from .tracing.guards import Guards
+from .tracing.rows import Rows
 from .tracing.runner import Runner
-from .tracing.table import Table
 
 BLOWN_UP = 1e12  # times the first loss: far past any honest bump, and well before overflow
 T = TypeVar("T")
@@ -26,8 +26,8 @@ class Descent:
         self,
         row_loss: Callable[..., Value],
         optimizer: Optimizer,
-        table: Table,
-        held_out: Table | None,
+        table: Rows,
+        held_out: Rows | None,
     ) -> None:
         self._row_loss, self._optimizer = row_loss, optimizer
         self._table, self._held_out = table, held_out
@@ -84,7 +84,7 @@ class Descent:
         """The mean training loss, and the validation loss if there is one."""
         self._latest[...] = self._theta
         try:
-            if batch_size < self._table.rows:
+            if batch_size < self._table.count:
                 mean = self._in_batches(batch_size, seed)
             else:
                 mean = self._step(self._all_rows)
@@ -97,7 +97,7 @@ class Descent:
             raise self._back_to_the_best(error) from None
 
     def _in_batches(self, size: int, seed: int) -> float:
-        count = self._table.rows
+        count = self._table.count
         order = np.random.default_rng([seed, self._optimizer.epochs]).permutation(count)
         total = 0.0
         for start in range(0, count, size):

@@ -38,7 +38,7 @@ def _unary(op: Op) -> Callable[[Value], Value]:
         x = self._data
         try:
             y = forward(x)
-            return record(y, op, (self,), (x,), slopes(x, y))
+            return new_node(y, op, (self,), (x,), slopes(x, y))
         except (ArithmeticError, ValueError):
             return apply(op, self)
 
@@ -59,7 +59,7 @@ def _binary(op: Op) -> Callable[[Value, Operand], Value]:
             return NotImplemented  # an array takes it from here
         try:
             y = forward(a, b)
-            return record(y, op, (self, other), (a, b), slopes(a, b, y))
+            return new_node(y, op, (self, other), (a, b), slopes(a, b, y))
         except (ArithmeticError, ValueError):
             return apply(op, self, other)
 
@@ -75,7 +75,7 @@ def _reflected(op: Op) -> Callable[[Value, float], Value]:
         a = float(other)
         numbers = (a, self._data)
         y, slopes = op.evaluate(numbers)
-        return record(y, op, (a, self), numbers, slopes)
+        return new_node(y, op, (a, self), numbers, slopes)
 
     return method
 
@@ -116,6 +116,11 @@ class Value(Interop):
         if watcher.get():
             notice(Use.LOOK, self)
         self._data = number if type(number) is float else real(number)
+
+    @property
+    def input_nodes(self) -> tuple[Value, ...]:
+        """The inputs that are Values, and not constants."""
+        return tuple(x for x in self.inputs if isinstance(x, Value))
 
     def backward(self) -> None:
         """Add d(self)/d(leaf) to each leaf's .grad. Other nodes show this pass alone."""
@@ -215,7 +220,7 @@ def order(roots: Iterable[Value], seen: set[Value] | None = None) -> list[Value]
             ordered.append(node)
 
 
-def record(
+def new_node(
     y: float,
     op: Op,
     inputs: tuple[Operand, ...],
@@ -241,7 +246,7 @@ def apply(op: Op, *inputs: Operand) -> Value:
     """Run any operation on Values and plain numbers, and record it."""
     inputs, numbers = _operands(inputs)
     y, slopes = op.evaluate(numbers)
-    return record(y, op, inputs, numbers, slopes)
+    return new_node(y, op, inputs, numbers, slopes)
 
 
 def _operands(given: Iterable[Any]) -> tuple[tuple[Operand, ...], tuple[float, ...]]:
@@ -295,7 +300,7 @@ def dots(
         if len(w) != len(x):
             raise ValueError(f"dot needs a weight for each input but got {len(w)} and {len(x)}.")
         y, slopes = ops.weighted_sum(w, x, b), ops.weighted_sum_slopes(w, x, b)
-        sums.append(record(y, ops.DOT, ws + xs + bs, w + x + b, slopes))
+        sums.append(new_node(y, ops.DOT, ws + xs + bs, w + x + b, slopes))
     return sums
 
 

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from .engine import Value
+from .roles import Role
 from .usercode import functions_in, is_ours, is_users, names_in, users_classes
 
 NUMBER = (float, int, np.floating, np.integer, np.bool_)
@@ -166,7 +167,7 @@ def _is_sequence(holder: Any) -> bool:
 
 
 def _is_leaf(thing: Any) -> bool:
-    return isinstance(thing, Value) and not thing.op and thing.role != "input"
+    return isinstance(thing, Value) and not thing.op and thing.role != Role.INPUT
 
 
 def _is_number(thing: Any) -> bool:
@@ -194,6 +195,6 @@ def _shape(thing: Any, is_cell: Callable[[Any], bool], depth: int = 8) -> tuple[
 
 def is_scaled_leaf(value: Value, leaves: Set[Value]) -> bool:
     """Whether a computed Value is a weight written as Value(...) * 0.1, and no cached result."""
-    while len(inputs := set(value._prev)) == 1:
+    while len(inputs := set(value.input_nodes)) == 1:
         value = inputs.pop()
     return not value.op and not value.role and value not in leaves

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from .checks import as_list, checked_array, whole_number
 from .engine import Value
 from .losses import squared_error
-from .nested import as_list, checked_array, whole_number
 from .nn import MLP
+from .roles import Role
 from .text.notation import indexed
 
 __all__ = [
@@ -61,7 +62,7 @@ def worked_example(
     row = checked_array(as_list(x), "x").ravel()
     inputs = [Value(number, label=indexed("x", [i])) for i, number in enumerate(row, 1)]
     for entry in inputs:
-        entry.role = "input"
+        entry.role = Role.INPUT
     target = Value(checked_array(as_list(y), "y", (1,))[0], label="y")
     h = as_list(hidden(inputs))
     y_hat = output(h)

@@ -7,11 +7,12 @@ import sys
 from typing import Any
 
 from . import elementary as el
+from .checks import as_list
 from .elementary import Number, require
 from .engine import Operand, Value, apply, real
-from .nested import as_list
 from .ops import Op, Vector, halves
 from .probabilities import is_sigmoid, is_softmax
+from .roles import Role
 from .text.notation import abridged, counted
 
 __all__ = ["binary_cross_entropy", "cross_entropy", "hinge", "one_hot", "softmax", "squared_error"]
@@ -98,7 +99,7 @@ def softmax(logits: Any) -> list[Value]:
     others = [after[-1], *map(together, before, after[-2::-1]), before[-1]]
     shares = [(logit - rest).sigmoid() for logit, rest in zip(z, others)]
     for share in shares:
-        share.role = "softmax"
+        share.role = Role.SOFTMAX
     return shares
 
 

@@ -17,10 +17,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from .checks import as_list, checked_array, whole_number
 from .engine import Value, dots
 from .holdings import kind_of
 from .module import Module
-from .nested import as_list, checked_array, whole_number
+from .roles import Role
 from .text.notation import counted, indexed
 
 __all__ = ["MLP", "Layer", "Module", "Neuron"]
@@ -68,8 +69,8 @@ class Neuron(Module):
     def name_parts(self, index: list[int], layer: int | None, output: str) -> None:
         """Label the parameters, and choose the labels of z and h, for this place in a network."""
         for k, w in enumerate(self.w, 1):
-            w.label, w.role = indexed("w", [*index, k], layer), "parameter"
-        self.b.label, self.b.role = indexed("b", index, layer), "parameter"
+            w.label, w.role = indexed("w", [*index, k], layer), Role.PARAMETER
+        self.b.label, self.b.role = indexed("b", index, layer), Role.PARAMETER
         self.z_label, self.h_label = indexed("z", index, layer), output
 
     def __call__(self, x: Any) -> Value:
@@ -82,10 +83,10 @@ class Neuron(Module):
         if self.nonlin and (a := self.activation):
             h = getattr(z, a)() if isinstance(a, str) else _activated(z, a(z))
         if h is z:
-            z.label, z.role = self.h_label, "linear neuron"
+            z.label, z.role = self.h_label, Role.LINEAR_NEURON
         else:
-            z.label, z.role = self.z_label, "pre-activation"
-            h.label, h.role = self.h_label, "activation"
+            z.label, z.role = self.z_label, Role.PRE_ACTIVATION
+            h.label, h.role = self.h_label, Role.ACTIVATION
         return h
 
     @property
@@ -243,7 +244,7 @@ def _inputs(x: Any, expected: int, receiver: str) -> list[Value]:
             if np.iterable(entry) and not isinstance(entry, str):
                 raise TypeError(f"A {receiver} takes one row. For many, use predict(model, X).")
             xs[i] = Value(entry, label=f"x_{{{i + 1}}}")
-            xs[i].role = "input"
+            xs[i].role = Role.INPUT
     if len(xs) != expected:
         raise ValueError(f"This {receiver} takes {counted(expected, 'input')} but got {len(xs)}.")
     return xs

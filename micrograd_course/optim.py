@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .engine import REAL, Value
+from .checks import leaves, setting
+from .engine import Value
 from .infinite import InfiniteSlope, blame
-from .nested import Array, leaves
+from .nested import Array
 from .text.styles import TEXT
 
 if TYPE_CHECKING:
@@ -154,10 +155,3 @@ class AdamW(Adam):
     def decay(self, theta: Array, gradient: Array) -> Array:
         theta *= 1 - self.lr * self.weight_decay
         return gradient
-
-
-def setting(number: object, name: str, below: float = math.inf) -> float:
-    if not isinstance(number, REAL) or not 0 <= float(number) < below:
-        limit = f" and below {below:g}" if below < math.inf else ""
-        raise ValueError(f"{name} must be a finite number of 0 or more{limit}, not {number!r}.")
-    return float(number)

@@ -5,6 +5,7 @@ from typing import Any
 from . import ops
 from .engine import Value
 from .ops import Op
+from .roles import Role
 
 
 def is_sigmoid(x: Any) -> bool:
@@ -16,7 +17,7 @@ def is_sigmoid(x: Any) -> bool:
 def is_softmax(x: Any) -> bool:
     """Whether it comes from losses.softmax, or is exp(z) / (... + exp(z)) written out."""
     part, total = _as_quotient(x)
-    is_ours = isinstance(x, Value) and x.role == "softmax"
+    is_ours = isinstance(x, Value) and x.role == Role.SOFTMAX
     return is_ours or (_made_by(part, ops.EXP) and _sums_exps(total))
 
 

@@ -4,6 +4,7 @@ import itertools
 import math
 from functools import cached_property
 
+from .checks import check_root
 from .engine import Value, order
 from .text.notation import LONGEST_LABEL, number, printable
 from .text.styles import TEXT
@@ -18,27 +19,6 @@ def with_leaves(steps: list[Value], *roots: Value) -> list[Value]:
     """The engine's order with the leaves put in, each just before its first use."""
     nodes = [x for step in steps for x in (*step.inputs, step) if type(x) is not float]
     return list(dict.fromkeys([*nodes, *roots]))
-
-
-def check_root(root: object, reader: str) -> None:
-    """Refuse anything but one Value, and show the right call."""
-    if isinstance(root, Value):
-        return
-    kind = type(root).__name__
-    if hasattr(root, "backward") and hasattr(root, "grad"):
-        kind = f"{type(root).__module__}.{kind}, from another engine"
-        advice = (
-            "Use `from micrograd_course import Value`, or draw that graph with viz.draw_dot(root)."
-        )
-    elif hasattr(root, "loss"):
-        advice = f"Pass its loss: {reader}(net.loss)."
-    elif callable(root):
-        advice = f"Run it on an input first: {reader}(model([1.0, 2.0]))."
-    elif isinstance(root, list | tuple):
-        advice = f"Pass one of them, or a loss made from them all: {reader}(outputs[0])."
-    else:
-        advice = f"Compute with Values: {reader}(Value(2.0) * 3)."
-    raise TypeError(f"{reader} needs one Value but got {kind}. {advice}")
 
 
 class Record:

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from .checks import checked_array
 from .engine import Value
 from .holdings import Holder, Holding, Kind, holdings, mentioned_by
-from .nested import checked_array, values
+from .nested import values
 
 UNNAMED = "other_parameters"  # those that parameters() lists but that no attribute leads to
 

@@ -55,7 +55,7 @@ _START = _Start()
 
 def _reduce_value(v: Value) -> tuple[Any, ...]:
     first = (_START, _Ancestors(v)) if v.op else ()
-    fields = (v.data, v.grad, v.label, v.role, v.op, v.inputs, v.numbers, v.slopes)
+    fields = (v.data, v.grad, v.label, str(v.role), v.op, v.inputs, v.numbers, v.slopes)
     return restore, (first, *fields), vars(v) or None  # the last: attributes of the user's own
 
 

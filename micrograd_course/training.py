@@ -12,15 +12,16 @@ from typing import Any
 import numpy as np
 
 from . import losses
+from .checks import setting, whole_number
 from .descent import Descent
 from .engine import Value
 from .holdings import Kind
 from .module import Module
-from .nested import Array, whole_number
-from .optim import Adam, Diverged, Optimizer, setting
+from .nested import Array
+from .optim import Adam, Diverged, Optimizer
 from .state import everything_in
+from .tracing.rows import Columns, Rows
 from .tracing.runner import Runner
-from .tracing.table import Columns, Table
 
 QUIET_SECONDS = 1.0  # a run shorter than this shows no progress bar
 
@@ -48,7 +49,7 @@ def predict(model: Callable[[Any], Any], X: Any) -> Array:
     >>> predict(lecture.xor_network(), [[0, 1], [1, 1]]).tolist()
     [[1.0], [0.0]]
     """
-    table = Table({"X": X}, columns_of(model))
+    table = Rows({"X": X}, columns_of(model))
     return Runner(model, [], table).outputs(table)
 
 
@@ -84,8 +85,8 @@ def fit(
     if not callable(loss):
         raise TypeError(f"loss is a function such as losses.cross_entropy, not {loss!r}.")
     epochs, seed = whole_number(epochs, "epochs", 0), whole_number(seed, "seed", 0)
-    table = Table({"X": X, "Y": Y}, _columns_to_keep(model, X))
-    size = table.rows if batch_size is None else whole_number(batch_size, "batch_size")
+    table = Rows({"X": X, "Y": Y}, _columns_to_keep(model, X))
+    size = table.count if batch_size is None else whole_number(batch_size, "batch_size")
     held_before = set(model.parameters())
     descent = Descent(lambda x, y: loss(model(x), y), chosen, table, _held_out(validation, table))
     _refuse_untrained(model, held_before, descent.runner.plan.leaves)
@@ -167,12 +168,12 @@ def _refuse_untrained(model: Module, held_before: set[Value], used: Iterable[Val
             )
 
 
-def _held_out(validation: Any, table: Table) -> Table | None:
+def _held_out(validation: Any, table: Rows) -> Rows | None:
     if validation is None:
         return None
     if not isinstance(validation, tuple | list) or len(validation) != 2:
         raise TypeError("validation is a pair: validation=(X_held_out, Y_held_out).")
-    held_out = Table(dict(zip(["The validation X", "The validation Y"], validation)), table.columns)
+    held_out = Rows(dict(zip(["The validation X", "The validation Y"], validation)), table.columns)
     widths = [[array.shape[1] for array in each.arrays] for each in (held_out, table)]
     if widths[0] != widths[1]:
         raise ValueError("A validation row has {} numbers in X and Y, not {}.".format(*widths))

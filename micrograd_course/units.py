@@ -12,7 +12,7 @@ from .nn import MLP
 from .text.document import Block, Document, Equation, Heading
 from .text.notation import counted
 from .text.styles import Style
-from .tracing.table import Table
+from .tracing.rows import Rows
 from .training import columns_of, predict
 
 FLAT = 0.01  # a slope smaller than this passes next to no gradient
@@ -65,7 +65,7 @@ def unit_report(model: MLP, X: Any) -> UnitReport:
     """
     if not isinstance(model, MLP):
         raise TypeError(f"unit_report needs an nn.MLP but got {type(model).__name__}.")
-    units, table = [], Table({"X": X}, columns_of(model))
+    units, table = [], Rows({"X": X}, columns_of(model))
     X = table.arrays[0]
     for i, layer in enumerate(model.layers):
         z = predict(layer.pre_activations, X)

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from micrograd_course.checks import check_root
 from micrograd_course.engine import Value
-from micrograd_course.record import Record, check_root
+from micrograd_course.record import Record
 from micrograd_course.text.notation import printable
 
 from . import palette

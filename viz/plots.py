@@ -9,7 +9,7 @@ import numpy as np
 
 from micrograd_course import predict
 from micrograd_course.nested import Array
-from micrograd_course.tracing.table import Table
+from micrograd_course.tracing.rows import Rows
 from micrograd_course.training import History, columns_of
 
 from . import palette
@@ -106,7 +106,7 @@ def plot_loss(history: History | Mapping[str, History], ax: Axes | None = None) 
 
 def _labelled(model: Model, X: Any, y: Any, inputs: int) -> tuple[Array, Array]:
     """Checked points, and a number for each: a distribution stands for its likeliest class."""
-    table = Table({"X": X, "y": y}, columns_of(model)[:1])
+    table = Rows({"X": X, "y": y}, columns_of(model)[:1])
     X, y = (np.asarray(array, dtype=float) for array in table.arrays)
     if X.shape[1] != inputs:
         raise ValueError(f"This plot takes rows of {inputs} but X has rows of {X.shape[1]}.")

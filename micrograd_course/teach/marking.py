@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..nested import Array, checked_array
+from ..checks import checked_array
+from ..nested import Array
 from ..text.document import Block, Document, Heading
 from ..text.notation import counted
 from ..text.styles import Style

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
+from ..checks import check_root
 from ..engine import Value
-from ..record import Record, check_root, passed
+from ..record import Record, passed
 from ..text.document import Block, Document, Heading, equal
 from ..text.styles import TEXT, Style
 
@@ -125,7 +126,7 @@ def route_counts(record: Record) -> Iterator[tuple[Value, int]]:
     for node in reversed(record.nodes):
         count = counts.pop(node)  # these can be huge, so none is kept longer than needed
         yield node, count
-        for x in node._prev:
+        for x in node.input_nodes:
             counts[x] = counts.get(x, 0) + count
 
 

@@ -7,8 +7,9 @@ from typing import Any, Self
 import numpy as np
 
 from .. import losses
+from ..checks import as_list, checked_array
 from ..engine import Value
-from ..nested import Array, as_list, checked_array, values
+from ..nested import Array, values
 from ..nn import MLP
 from ..record import Record
 from ..text.document import Block, Document, Equation, Heading, beside, equal

@@ -20,7 +20,7 @@ from . import refusals
 from .guards import Guards, state_of
 from .memory import remembered
 from .refusals import TraceError
-from .table import Table, in_row
+from .rows import Rows, in_row
 from .trace import Trace, flat, trace
 
 
@@ -28,7 +28,7 @@ class Audit:
     """`trace` is the graph. Making one leaves things as one run would, or untouched if refused."""
 
     def __init__(
-        self, function: Callable[..., Any], parameters: Sequence[Value], table: Table
+        self, function: Callable[..., Any], parameters: Sequence[Value], table: Rows
     ) -> None:
         self._function, self._lists_only = function, False
         self._guards = before = Guards(function)
@@ -46,7 +46,7 @@ class Audit:
             raise
         self._guards.restore()
 
-    def still_holds(self, table: Table) -> bool:
+    def still_holds(self, table: Rows) -> bool:
         """Whether the function would record the same graph now."""
         if not self._guards.hold():
             return False
@@ -65,7 +65,7 @@ class Audit:
         where = refusals.line_mentioning(name, self._guards.reach.functions)
         return refusals.refusal(where, reason)
 
-    def _first_run(self, table: Table) -> Trace:
+    def _first_run(self, table: Rows) -> Trace:
         try:
             return trace(self._function, table, 0, lists_only=False)
         except TraceError:
@@ -84,7 +84,7 @@ class Audit:
                 raise refusals.refusal(refusals.line_that_raised(failure), reason) from failure
         raise in_row(failure, 0) if isinstance(failure, ArithmeticError | ValueError) else failure
 
-    def _second_run(self, table: Table, row: int) -> None:
+    def _second_run(self, table: Rows, row: int) -> None:
         first, shared_generators = self.trace, self._shared_generators()
         second = self._run_again(table, row)
         if names := self._guards.drawn_from():
@@ -101,7 +101,7 @@ class Audit:
         if first_data & first.outside or second.form() != self._form:
             raise self._refusal(refusals.UNSTEADY)
 
-    def _run_again(self, table: Table, row: int) -> Trace:
+    def _run_again(self, table: Rows, row: int) -> Trace:
         try:
             return trace(self._function, table, row, self._lists_only)
         except (ArithmeticError, ValueError):  # the batch will report that, and any earlier row
@@ -119,7 +119,7 @@ class Audit:
             if node.op and not wanted.isdisjoint(with_leaves(order([node], seen))):
                 raise self._refusal(refusals.STALE.format(operation=node.op.name))
 
-    def _compare_with_plain_numbers(self, table: Table, rows: list[int]) -> None:
+    def _compare_with_plain_numbers(self, table: Rows, rows: list[int]) -> None:
         steps = self.trace.steps()
         for row in rows:
             plain = self._on_plain_numbers(table, row)
@@ -135,7 +135,7 @@ class Audit:
                 both = [", ".join(abridged(x, lambda n: number(n, 10))) for x in (plain, traced)]
                 raise self._refusal(refusals.DIFFERS.format(row=row, plain=both[0], traced=both[1]))
 
-    def _on_plain_numbers(self, table: Table, row: int) -> list[float] | None:
+    def _on_plain_numbers(self, table: Rows, row: int) -> list[float] | None:
         try:
             with np.errstate(all="ignore"):
                 outputs: list[float] = values(flat(self._function(*table.row(row)))).tolist()
@@ -144,7 +144,7 @@ class Audit:
         return outputs
 
 
-def telling_rows(table: Table) -> list[int]:
+def telling_rows(table: Rows) -> list[int]:
     """A few rows that are likely to differ: the extremes of the targets, and a middle one."""
     targets = table.arrays[min(1, len(table.arrays) - 1)][:100_000]
     width = targets.shape[1]
@@ -152,11 +152,11 @@ def telling_rows(table: Table) -> list[int]:
     between = np.flatnonzero(
         (targets[:, 0] != targets[low, 0]) & (targets[:, 0] != targets[high, 0])
     )
-    middle = int(between[-1]) if len(between) else table.rows - 1
+    middle = int(between[-1]) if len(between) else table.count - 1
     return sorted({low, high, middle})
 
 
-def _replay(trace: Trace, steps: list[Value], table: Table, row: int) -> tuple[list[float], float]:
+def _replay(trace: Trace, steps: list[Value], table: Rows, row: int) -> tuple[list[float], float]:
     """The graph's outputs for another row, and the largest number on the way."""
     known: dict[Any, float] = {}
     for leaves, array in zip(trace.data, table.arrays):

@@ -5,13 +5,13 @@ import threading
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
-from ..engine import Value, record
+from ..checks import leaves
+from ..engine import Value, new_node
 from ..infinite import marked
-from ..nested import leaves
 from ..ops import Op
 from .matrix_view import MatrixView
+from .rows import Columns, Rows
 from .runner import Runner
-from .table import Columns, Table
 
 
 def _no_formula(*_: object) -> NoReturn:
@@ -55,7 +55,7 @@ class BatchLoss:
 
     def __call__(self, *data: Any) -> Value:
         named = {"XY"[k] if k < 2 else f"Array {k + 1}": array for k, array in enumerate(data)}
-        table = Table(named, self._columns)
+        table = Rows(named, self._columns)
         with self._lock:
             form = (table.shapes, *table.given_as_array)
             runner = self._runners.get(form)
@@ -66,7 +66,7 @@ class BatchLoss:
             mean, gradient = runner.mean(table)(), runner.gradient.tolist()
             if not math.isfinite(sum(gradient)) and (origin := runner.infinite_slope()):
                 gradient = [marked(slope, origin) for slope in gradient]
-        return record(mean, BATCH_MEAN, self.parameters, numbers, gradient)
+        return new_node(mean, BATCH_MEAN, self.parameters, numbers, gradient)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return BatchLoss, (self._row_loss, self.parameters)

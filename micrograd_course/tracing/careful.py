@@ -15,8 +15,8 @@ from ..nested import Array
 from ..ops import Op
 from .plan import Buffers, Elementwise, Step, rows_of
 from .reach import Reach, instructions_of
+from .rows import in_row
 from .sums import Node
-from .table import in_row
 from .tape import Block, Tape
 
 _NEVER_FAIL = (ops.ADD, ops.SUBTRACT, ops.MULTIPLY, ops.NEGATE, ops.DOT, ops.RELU)

@@ -11,7 +11,7 @@ from ..watch import Use, notice
 from .audit import Audit
 from .plan import Plan
 from .program import Program
-from .table import Table
+from .rows import Rows
 
 CHUNK = 1 << 19  # numbers in one buffer: 4 MB
 KEPT_PROGRAMS = 6  # one serves one number of rows
@@ -21,7 +21,7 @@ class Runner:
     """`parameters` and `gradient` are flat vectors, which the programs read and write in place."""
 
     def __init__(
-        self, function: Callable[..., Any], parameters: Sequence[Value], table: Table
+        self, function: Callable[..., Any], parameters: Sequence[Value], table: Rows
     ) -> None:
         self.audit = Audit(function, parameters, table)
         self.plan = plan = Plan(self.audit.trace, parameters)
@@ -46,14 +46,14 @@ class Runner:
         origins = (program.infinite_slope() for program in self._programs.values())
         return next(filter(None, origins), None)
 
-    def mean(self, table: Table, which: Any = None, backward: bool = True) -> Callable[[], float]:
+    def mean(self, table: Rows, which: Any = None, backward: bool = True) -> Callable[[], float]:
         """A function that gives the mean loss over these rows, and sets `gradient`.
 
         Rows that fit one chunk are loaded now, once, and stay until as many others are loaded.
         """
         if len(self.plan.outputs) != 1:
             raise TypeError(f"A loss is one Value, not {len(self.plan.outputs)}: add them up.")
-        which = range(table.rows) if which is None else which
+        which = range(table.count) if which is None else which
         if len(which) <= self._chunk_rows:
             return self._loaded(table, which, backward).run
 
@@ -69,21 +69,21 @@ class Runner:
 
         return in_chunks
 
-    def outputs(self, table: Table) -> Array:
+    def outputs(self, table: Rows) -> Array:
         """rows × outputs."""
         index = [node.index for node in self.plan.outputs]
-        results, done = np.empty((table.rows, len(index))), 0
-        for program in self._chunks(table, range(table.rows), backward=False):
+        results, done = np.empty((table.count, len(index))), 0
+        for program in self._chunks(table, range(table.count), backward=False):
             program.run()
             results[done : done + program.rows] = program.values[index].T
             done += program.rows
         return results
 
-    def _chunks(self, table: Table, which: Any, backward: bool) -> Iterator[Program]:
+    def _chunks(self, table: Rows, which: Any, backward: bool) -> Iterator[Program]:
         for start in range(0, len(which), self._chunk_rows):
             yield self._loaded(table, which[start : start + self._chunk_rows], backward)
 
-    def _loaded(self, table: Table, which: Any, backward: bool) -> Program:
+    def _loaded(self, table: Rows, which: Any, backward: bool) -> Program:
         key = (len(which), backward)
         if key not in self._programs:
             if len(self._programs) == KEPT_PROGRAMS:

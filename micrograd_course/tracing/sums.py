@@ -43,8 +43,8 @@ def nodes_of(trace: Trace, parameters: Sequence[Value]) -> dict[Value, Node]:
     nodes = {p: Node(label=p.label, varies=True, trains=True) for p in parameters}
     nodes |= {x: Node(label=x.label, per_row=True) for row in trace.data for x in row}
     values = trace.nodes()
-    uses = Counter(x for value in values for x in value._prev) + Counter(trace.outputs)
-    inner = {x for v in values if v.op is ops.ADD for x in v._prev if uses[x] == 1}
+    uses = Counter(x for value in values for x in value.input_nodes) + Counter(trace.outputs)
+    inner = {x for v in values if v.op is ops.ADD for x in v.input_nodes if uses[x] == 1}
     open_terms: set[Node] = set()  # used only as a term of a larger sum
     for value in values:
         if value.op and value not in trace.outside:

@@ -11,14 +11,15 @@ from typing import Any
 
 import numpy as np
 
+from ..checks import as_list
 from ..engine import Value, order
-from ..nested import as_list
 from ..record import with_leaves
+from ..roles import Role
 from ..text.notation import indexed
 from ..usercode import is_ours
 from ..watch import Use, notice, watcher
 from . import refusals
-from .table import Table
+from .rows import Rows
 
 
 @dataclass
@@ -121,7 +122,7 @@ class _Watcher:
         return refusals.TraceError("\n".join(list(dict.fromkeys(map(str, self.refusals)))[:2]))
 
 
-def trace(function: Callable[..., Any], table: Table, row: int, lists_only: bool) -> Trace:
+def trace(function: Callable[..., Any], table: Rows, row: int, lists_only: bool) -> Trace:
     """A row arrives as an array of Values if the user gave an array, unless `lists_only`."""
     made: list[Value] = []
     watching = _Watcher()
@@ -155,14 +156,14 @@ def flat(result: Any) -> list[Any]:
     return outputs
 
 
-def _stand_ins(table: Table, row: int, lists_only: bool) -> tuple[list[list[Value]], list[Any]]:
+def _stand_ins(table: Rows, row: int, lists_only: bool) -> tuple[list[list[Value]], list[Any]]:
     data, arguments = [], []
     for k, (array, shape) in enumerate(zip(table.arrays, table.shapes)):
         letter = "xy"[k] if k < 2 else f"d{k + 1}"
         numbers = enumerate(array[row].tolist(), 1)
         leaves = [_as_datum(Value(x, label=indexed(letter, [i]))) for i, x in numbers]
         for leaf in leaves:
-            leaf.role = "input"
+            leaf.role = Role.INPUT
         data.append(leaves)
         cells = np.array(leaves, dtype=object).reshape(shape)
         as_array = table.given_as_array[k] and shape and not lists_only

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from micrograd_course.engine import Value
 from micrograd_course.ops import Vector, halves
 from micrograd_course.record import Record
+from micrograd_course.roles import Role
 
-SUMS = ("pre-activation", "linear neuron")  # the roles of a neuron's weighted sum
+SUMS = (Role.PRE_ACTIVATION, Role.LINEAR_NEURON)  # the roles of a neuron's weighted sum
 
 
 @dataclass(eq=False)
-class Unit:
+class NeuronPass:
     """One neuron's part in the pass."""
 
     z: Value
@@ -27,20 +28,20 @@ class Network:
     def __init__(self, record: Record) -> None:
         self.record = record
         self.depth: dict[Value, int] = {}  # the most weighted sums on any route to the node
-        units: dict[Value, Unit] = {}
-        latest: dict[Value, Unit] = {}  # the deepest neuron that a node comes from
+        units: dict[Value, NeuronPass] = {}
+        latest: dict[Value, NeuronPass] = {}  # the deepest neuron that a node comes from
         for node in record.nodes:
-            deepest = max(node._prev, key=self.depth.__getitem__, default=node)
+            deepest = max(node.input_nodes, key=self.depth.__getitem__, default=node)
             self.depth[node] = self.depth.get(deepest, 0) + (node.role in SUMS)
             if node.role in SUMS:
                 weights, inputs, (bias,) = halves(node.inputs)
-                latest[node] = units[node] = Unit(node, node, weights, inputs, bias)
+                latest[node] = units[node] = NeuronPass(node, node, weights, inputs, bias)
             elif deepest in latest:
                 latest[node] = latest[deepest]
-                if node.role == "activation":
+                if node.role == Role.ACTIVATION:
                     latest[node].h = node
         self.units = list(units.values())
-        self.layers: list[list[Unit]] = [[] for _ in range(self.depth[record.root])]
+        self.layers: list[list[NeuronPass]] = [[] for _ in range(self.depth[record.root])]
         for unit in self.units:
             self.layers[self.depth[unit.z] - 1].append(unit)
         # How many times the most-used neuron ran: the number of rows, for a loss over a batch.
@@ -71,7 +72,7 @@ class Network:
                 band[node] = 0
             elif self.depth[node] and (node in outputs or band[node] <= len(self.layers)):
                 band[node] = self.depth[node]
-            for x in node._prev:
+            for x in node.input_nodes:
                 band[x] = min(band[x], band[node])
         return band
 

@@ -10,7 +10,7 @@ from micrograd_course.text.styles import TEXT
 from .. import palette
 from ..layout.grid import lay_out_grid
 from ..scene import Arrow, Box, Row, Scene, edge_key
-from .network import Network, Unit
+from .network import Network, NeuronPass
 from .operations import DEAD, operation_of, subtitle
 
 ROOMY = 5  # the widest layer whose boxes have room for z and b as well as h
@@ -79,10 +79,10 @@ class _Builder:
                 seen.add(x)
         self.box_of[node] = box
 
-    def _add_unit(self, unit: Unit, depth: int, largest_weight: float, compact: bool) -> None:
+    def _add_unit(self, unit: NeuronPass, depth: int, largest_weight: float, compact: bool) -> None:
         z, h, name, gradient = unit.z, unit.h, self.record.name, self.record.gradient
         parts = list(dict.fromkeys([unit.bias, z, h]))
-        one_step = h is z or all(x is z for x in h._prev)
+        one_step = h is z or all(x is z for x in h.input_nodes)
         operation = operation_of(h, name) if one_step else "a(z)"
         box = Box(name[h], operation, [self._row(node, name[node]) for node in parts])
         if compact:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from micrograd_course.engine import Value
 from micrograd_course.record import passed
+from micrograd_course.roles import Role
 from micrograd_course.text.notation import printable
 from micrograd_course.text.styles import HTML, TEXT
 
@@ -50,7 +51,7 @@ def boxes_and_arrows(
     boxes, arrows = list[Box](), list[Arrow]()
     box_of: dict[Value, Box] = {}
     for i, node in enumerate(nodes):
-        kind = "parameter" if node.role == "parameter" else "node"
+        kind = "parameter" if node.role == Role.PARAMETER else "node"
         row = Row(i, node.data, gradient[node])
         box = box_of[node] = Box(name[node], operation_of(node, name), [row], kind, band=band[node])
         for position, (x, slope) in enumerate(zip(node.inputs, node.slopes)):
@@ -70,7 +71,7 @@ def operation_of(node: Value, name: Mapping[Value, str]) -> str:
     op = node.op
     if op is None:
         return ""
-    if not op.is_call and len(node.inputs) <= 2 and all(name[x] for x in node._prev):
+    if not op.is_call and len(node.inputs) <= 2 and all(name[x] for x in node.input_nodes):
         terms = [
             TEXT.name(name[x]) if isinstance(x, Value) else HTML.factor(x) for x in node.inputs
         ]

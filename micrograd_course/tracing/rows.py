@@ -1,20 +1,17 @@
-"""Table: the arrays of a data set, checked. Arrays of numbers are used as they are, not copied."""
+"""Rows: the arrays of a data set, checked. Arrays of numbers are used as they are, not copied."""
 
-import math
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..engine import REAL
-from ..text.notation import abridged, counted, printable
+from ..checks import numbers_in
+from ..text.notation import abridged, counted
 
-CHECKED_AT_ONCE = 1 << 18  # numbers
 Columns = list[Hashable] | None  # a data frame's names for them
 
 
-class Table:
+class Rows:
     """X and any further arrays, such as targets, with the same number of rows."""
 
     def __init__(self, named: Mapping[str, Any], columns: Sequence[Columns] = ()) -> None:
@@ -42,7 +39,7 @@ class Table:
         # A lone target is a bare number, whether it came as (n,) or as (n, 1).
         self.shapes = (X.shape[1:], *(() if a.size == len(a) else a.shape[1:] for _, a in others))
         self.arrays = [array.reshape(len(X), -1) for array in arrays.values()]
-        self.rows = len(X)
+        self.count = len(X)
 
     def row(self, index: int) -> list[Any]:
         """One row of each array, as a plain loop would get it, though never in under 64 bits."""
@@ -69,58 +66,6 @@ def _in_order(frame: Any, known: list[Hashable], name: str) -> Any:
             f"{abridged(known)}. Rename them, or pass .to_numpy() to go by position."
         )
     return frame[known]
-
-
-def numbers_in(data: Any, name: str) -> NDArray[Any]:
-    """A list, array or data frame as an array of finite numbers, or an error that names the row."""
-    if hasattr(data, "filled"):  # a masked array, whose mask np.asarray would drop
-        data = data.astype(float).filled(math.nan)
-    try:
-        array = np.asarray(data)
-    except ValueError:
-        raise ValueError(_ragged(data, name)) from None
-    if array.ndim == 0:
-        raise TypeError(f"{name} should be a list or array of rows, not {type(data).__name__}.")
-    if array.size == 0:
-        raise ValueError(f"{name} is empty.")
-    if array.dtype.kind not in "biuf":
-        array = _from_objects(np.asarray(data, dtype=object), name)
-    if array.dtype.kind == "f":
-        _check_finite(array, name)
-    return array
-
-
-def _check_finite(array: NDArray[Any], name: str) -> None:
-    step = max(1, CHECKED_AT_ONCE * len(array) // array.size)
-    for start in range(0, len(array), step):
-        finite = np.isfinite(array[start : start + step])
-        if np.count_nonzero(finite) < finite.size:
-            row, *column = np.argwhere(~finite)[0]
-            found = array[(start + row, *column)]
-            found = "NaN" if np.isnan(found) else found
-            raise ValueError(
-                f"{name} holds {found} in row {start + row}. Fill it in or drop the row."
-            )
-
-
-def _ragged(data: Any, name: str) -> str:
-    shapes = [np.array(row, dtype=object).shape for row in data]
-    for row, shape in enumerate(shapes):
-        if shape != shapes[0]:
-            return f"{name} is ragged: row {row} has shape {shape} but row 0 has {shapes[0]}."
-    return f"{name} is ragged: the parts of its rows differ in length."
-
-
-def _from_objects(cells: NDArray[Any], name: str) -> NDArray[Any]:
-    for index, cell in enumerate(cells.flat):
-        if not isinstance(cell, REAL):
-            if cells.ndim == 1 and isinstance(cell, list | tuple | np.ndarray):
-                return numbers_in(cells.tolist(), name)
-            row = index // (cells.size // len(cells))
-            raise TypeError(
-                f"{name} should hold numbers, but row {row} has {printable(repr(cell))}."
-            )
-    return cells.astype(float)
 
 
 def in_row(error: Exception, row: int) -> Exception:

@@ -1,0 +1,46 @@
+"""Work the lecture's 2-2-1 example by backpropagation, and draw it."""
+
+import argparse
+import math
+import sys
+
+from viz import draw
+from viz.picture import SUFFIXES, checked_suffix
+
+from .. import Worksheet, lecture
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--x", nargs="+", type=_numbers, default=[[1, 2]], help="the two inputs (default: 1 2)")
+    add("--y", type=_numbers, default=[1], help="the target (default: 1)")
+    add(
+        "-o",
+        "--output",
+        metavar="FILE",
+        default="backprop.svg",
+        help=f"the picture, as {' '.join(SUFFIXES)} (default: backprop.svg)",
+    )
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> None:
+    checked_suffix(args.output)
+    inputs = [number for group in args.x for number in group]
+    if len(inputs) != 2 or len(args.y) != 1:
+        raise ValueError("Give two inputs and one target, as in --x 1 2 --y 1.")
+    net = lecture.worked_example(x=inputs, y=args.y)
+    print(Worksheet(net.model, inputs, args.y), flush=True)
+    draw(net.loss).save(args.output)
+    encoding = sys.stdout.encoding or "utf-8"
+    print(f"\nWrote {args.output}".encode(encoding, "backslashreplace").decode(encoding))
+
+
+def _numbers(text: str) -> list[float]:
+    try:
+        numbers = [float(part) for part in text.split(",") if part]
+    except ValueError:
+        numbers = [math.nan]
+    if not all(map(math.isfinite, numbers)):
+        raise argparse.ArgumentTypeError(f"{text!a} is not a finite number")
+    return numbers
