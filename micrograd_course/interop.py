@@ -40,7 +40,7 @@ class Interop:
     def _sign_as_in_micrograd(self) -> str:
         if self.op is ops.POWER:
             return f"**{self.numbers[1]:g}"
-        return _SIGNS.get(self.op.name, self.op.symbol or self.op.name) if self.op else ""
+        return _SIGNS.get(self.op.name, self.op.name) if self.op else ""
 
     def _pass_one_step_back(self) -> None:
         notice(Use.BACKWARD, self)

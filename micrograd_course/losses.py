@@ -13,7 +13,7 @@ from .engine import Operand, Value, apply, real
 from .ops import Op, Vector, halves
 from .probabilities import is_sigmoid, is_softmax
 from .roles import Role
-from .text.notation import abridged, counted
+from .text.notation import counted
 
 __all__ = ["binary_cross_entropy", "cross_entropy", "hinge", "one_hot", "softmax", "squared_error"]
 
@@ -147,9 +147,6 @@ SQUARED_ERROR = Op(
     "squared_error",
     lambda *inputs: sum(el.power(error, 2.0) for error in _errors(inputs)),
     lambda *inputs_and_y: tuple(s * e for s in (2.0, -2.0) for e in _errors(inputs_and_y)),
-    lambda *names: " + ".join(abridged(list(map("({} − {})^2".format, *halves(names)[:2])))),
-    lambda i, count: f"2 · ({{{i}}} − {{{(i + count // 2) % count}}})",
-    "squared error",
 )
 
 
@@ -167,8 +164,6 @@ BINARY_CROSS_ENTROPY = Op(
     "binary_cross_entropy",
     _binary_cross_entropy,
     _binary_cross_entropy_slopes,
-    slope_formulas=["(sigmoid({0}) − {1})", "(−{0})"],
-    symbol="cross-entropy",
     needs="a target from 0 to 1",
 )
 
@@ -194,8 +189,6 @@ BINARY_LOG_LOSS = Op(
         _weighted_log_slope(1.0 - y, 1.0 - p) - _weighted_log_slope(y, p),
         el.log(1.0 - p) - el.log(p),
     ),
-    slope_formulas=["((1 − {1}) / (1 − {0}) − {1} / {0})", "(log(1 − {0}) − log({0}))"],
-    symbol="cross-entropy",
     needs="p and y from 0 to 1, and a p that is not sure of the wrong class (logits never are)",
 )
 
@@ -244,22 +237,10 @@ def _cross_entropy_slopes(*inputs_and_y: Number) -> Vector:
     )
 
 
-def _cross_entropy_slope_formula(position: int, count: int) -> str:
-    """Here softmax(z) stands for z's entry in the softmax of all the logits."""
-    k = count // 2
-    p = f"softmax({{{position % k}}})"
-    return f"({p} − {{{k + position}}})" if position < k else f"(−log({p}))"
-
-
 CROSS_ENTROPY = Op(
     "cross_entropy",
     _cross_entropy,
     _cross_entropy_slopes,
-    lambda *names: "cross-entropy([{}], [{}])".format(
-        *(", ".join(abridged(half)) for half in halves(names))
-    ),
-    _cross_entropy_slope_formula,
-    symbol="cross-entropy",
     needs="targets of 0 or more that sum to 1",
 )
 
@@ -279,10 +260,6 @@ LOG_LOSS = Op(
     "log_loss",
     _log_loss,
     _log_loss_slopes,
-    slope_formulas=lambda i, count: (
-        f"(−{{{i + count // 2}}} / {{{i}}})" if i < count // 2 else f"(−log({{{i - count // 2}}}))"
-    ),
-    symbol="cross-entropy",
     needs="probabilities and targets of 0 or more that each sum to 1, and p above 0 for the target",
 )
 
@@ -298,6 +275,6 @@ CLASS_INDEX = Op(
     "class",
     lambda i, classes: i + require((i >= 0.0) & (i < classes) & (i % 1.0 == 0.0)),
     lambda i, classes, y: (0.0, 0.0),
-    formula="class {0} of {1}",
     needs="a whole number from 0 to one less than the number of logits",
+    written="class {} of {}",
 )

@@ -29,8 +29,7 @@ from .elementary import (
     tanh,
 )
 from .infinite import with_origin
-from .text.notation import abridged
-from .text.styles import TEXT
+from .text.notation import abridged, number
 
 TABLE: dict[tuple[str, bool], "Op"] = {}  # by (name, built_in); pickles hold these keys
 
@@ -42,11 +41,8 @@ class Op:
     name: str
     forward: Callable[..., Number]  # inputs -> y
     slopes: Callable[..., Sequence[Number]]  # inputs, y -> the local derivative to each input
-    # The rest is wording. In a formula, {0} and {1} stand for the inputs and {y} for the result.
-    formula: str | Callable[..., str] = ""  # if not name(inputs); a function if their count varies
-    slope_formulas: Sequence[str] | Callable[[int, int], str] = ()  # or (position, count) -> one
-    symbol: str = ""  # what a picture shows, if not the name
     needs: str = ""  # the domain, for the error message
+    written: str = ""  # how that message shows the inputs, if not as name(a, b)
     built_in: bool = True  # as against made by define_op
 
     def __post_init__(self) -> None:
@@ -54,11 +50,6 @@ class Op:
 
     def __deepcopy__(self, memo: object) -> "Op":
         return self
-
-    @property
-    def is_call(self) -> bool:
-        """Whether it is written f(x), and not with a sign such as +."""
-        return isinstance(self.formula, str) and (not self.formula or self.formula[0].isalpha())
 
     def evaluate(self, numbers: Sequence[float]) -> tuple[float, Sequence[float]]:
         """The result and the local derivatives, or an error that names the numbers.
@@ -81,7 +72,12 @@ class Op:
             return y, with_origin(slopes, self.name, numbers)
 
     def _undefined(self, numbers: Sequence[float], error: Exception) -> Exception:
-        written = TEXT.with_numbers(self, numbers, digits=15)
+        shown = [number(x, 15) for x in numbers]
+        written = f"{self.name}({', '.join(abridged(shown))})"
+        if self.written:
+            written = self.written.format(
+                *(f"({x})" if x[0] == "-" and self.name != "class" else x for x in shown)
+            )
         if isinstance(error, OverflowError):
             return OverflowError(f"{written} is too large for a float: {self.name} overflows.")
         if not self.needs:
@@ -100,21 +96,17 @@ def _in_ieee(rule: Callable[..., Sequence[Number]], numbers: Sequence[float]) ->
 
 # Arithmetic
 
-ADD = Op("add", operator.add, lambda a, b, y: (1.0, 1.0), "{0} + {1}", ["1", "1"], "+")
-SUBTRACT = Op(
-    "subtract", operator.sub, lambda a, b, y: (1.0, -1.0), "{0} − {1}", ["1", "(−1)"], "−"
-)
-MULTIPLY = Op("multiply", operator.mul, lambda a, b, y: (b, a), "{0} · {1}", ["{1}", "{0}"], "×")
+ADD = Op("add", operator.add, lambda a, b, y: (1.0, 1.0))
+SUBTRACT = Op("subtract", operator.sub, lambda a, b, y: (1.0, -1.0))
+MULTIPLY = Op("multiply", operator.mul, lambda a, b, y: (b, a))
 DIVIDE = Op(
     "divide",
     operator.truediv,
     lambda a, b, y: (1.0 / b, -y / b),
-    "{0} / {1}",
-    ["(1 / {1})", "(−{y} / {1})"],
-    "÷",
     needs="a divisor other than 0",
+    written="{} / {}",
 )
-NEGATE = Op("negate", operator.neg, lambda x, y: (-1.0,), "−{0}", ["(−1)"])
+NEGATE = Op("negate", operator.neg, lambda x, y: (-1.0,))
 
 
 def _slope_to_base(x: Number, p: Number) -> Number:
@@ -131,8 +123,7 @@ def _slope_to_exponent(x: Number, y: Number) -> Number:
 
 def _power_op(name: str, slopes: Callable[..., Sequence[Number]]) -> Op:
     needs = "a whole exponent for a negative base, and an exponent of 0 or more for the base 0"
-    written = ["{1} · {0}^({1} − 1)", "{y} · log({0})"]
-    return Op(name, power, slopes, "{0}^{1}", written, "power", needs)
+    return Op(name, power, slopes, needs=needs, written="{}^{}")
 
 
 # A constant exponent needs no slope, which spares (-2) ** 3 the logarithm of -2.
@@ -141,12 +132,12 @@ VARIABLE_POWER = _power_op("pow", lambda x, p, y: (_slope_to_base(x, p), _slope_
 
 # Smooth functions
 
-EXP = Op("exp", exp, lambda x, y: (y,), slope_formulas=["{y}"])
-LOG = Op("log", log, lambda x, y: (1.0 / x,), "", ["(1 / {0})"], needs="a positive input")
+EXP = Op("exp", exp, lambda x, y: (y,))
+LOG = Op("log", log, lambda x, y: (1.0 / x,), needs="a positive input")
 LOG1P = Op("log1p", log1p, lambda x, y: (1.0 / (1.0 + x),), needs="an input above -1")
-SQRT = Op("sqrt", sqrt, lambda x, y: (0.5 / abs(y),), "", ["(0.5 / {y})"], needs="0 or more")
-SIN = Op("sin", sin, lambda x, y: (cos(x),), slope_formulas=["cos({0})"])
-COS = Op("cos", cos, lambda x, y: (-sin(x),), slope_formulas=["(−sin({0}))"])
+SQRT = Op("sqrt", sqrt, lambda x, y: (0.5 / abs(y),), needs="0 or more")
+SIN = Op("sin", sin, lambda x, y: (cos(x),))
+COS = Op("cos", cos, lambda x, y: (-sin(x),))
 
 
 def _bell(x: Number) -> Number:
@@ -154,13 +145,13 @@ def _bell(x: Number) -> Number:
     return operator.mul(*both_sigmoids(x))
 
 
-SIGMOID = Op("sigmoid", sigmoid, lambda x, y: (_bell(x),), slope_formulas=["{y} · (1 − {y})"])
-TANH = Op("tanh", tanh, lambda x, y: (4.0 * _bell(2.0 * x),), slope_formulas=["(1 − {y}^2)"])
+SIGMOID = Op("sigmoid", sigmoid, lambda x, y: (_bell(x),))
+TANH = Op("tanh", tanh, lambda x, y: (4.0 * _bell(2.0 * x),))
 
 # Kinks and jumps. sign(0) is 0, so the slope at a kink is 0 and a tie splits evenly.
 
-RELU = Op("relu", relu, lambda x, y: (is_on(y),), "ReLU({0})", ["[{0} > 0]"], "ReLU")
-ABS = Op("abs", abs, lambda x, y: (sign(x),), slope_formulas=["sign({0})"])
+RELU = Op("relu", relu, lambda x, y: (is_on(y),))
+ABS = Op("abs", abs, lambda x, y: (sign(x),))
 SIGN = Op("sign", sign, lambda x, y: (0.0,))
 STEP = Op("step", lambda x: sign(1.0 + sign(x)), lambda x, y: (0.0,))
 
@@ -193,21 +184,8 @@ def halves(inputs: Vector) -> tuple[Vector, Vector, Vector]:
     return inputs[:n], inputs[n : 2 * n], inputs[2 * n :]
 
 
-def _dot_formula(*names: str) -> str:
-    w, x, b = halves(names)
-    return " + ".join(abridged([*map("{} · {}".format, w, x), *b])) or "0"
-
-
-def _dot_slope_formula(position: int, count: int) -> str:
-    n = count // 2
-    return f"{{{(position + n) % (2 * n)}}}" if position < 2 * n else "1"
-
-
 DOT = Op(
     "dot",
     lambda *inputs: weighted_sum(*halves(inputs)),
     lambda *inputs_and_y: weighted_sum_slopes(*halves(inputs_and_y[:-1])),
-    _dot_formula,
-    _dot_slope_formula,
-    "weighted sum",
 )

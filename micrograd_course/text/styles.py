@@ -10,12 +10,11 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
+from ..ops import Op
 from .notation import abridged, label_parts, number, printable
-
-if TYPE_CHECKING:
-    from ..ops import Op
+from .wording import wording
 
 T = TypeVar("T")
 
@@ -84,22 +83,24 @@ class Style:
     def formula(self, op: Op, inputs: Sequence[str]) -> str:
         """An operation applied to finished terms."""
         fields = [f"{{{i}}}" for i in range(len(inputs))]
-        if not op.formula:
+        written = wording(op).formula
+        if not written:
             call = self.fill(f"({', '.join(abridged(fields))})", inputs)
             return self.text(printable(op.name)) + call
-        return self.fill(op.formula if isinstance(op.formula, str) else op.formula(*fields), inputs)
+        return self.fill(written if isinstance(written, str) else written(*fields), inputs)
 
     def slope_formula(self, op: Op, position: int, count: int, term: Callable[[str], str]) -> str:
         """The local derivative to one of `count` inputs, written out; "" if it has no formula."""
-        if callable(op.slope_formulas):
-            return self.fill(op.slope_formulas(position, count), term)
-        if op.slope_formulas:
-            return self.fill(op.slope_formulas[position], term)
+        written = wording(op).slope_formulas
+        if callable(written):
+            return self.fill(written(position, count), term)
+        if written:
+            return self.fill(written[position], term)
         return self.text(printable(op.name)) + self.fill("′({0})", term) if count == 1 else ""
 
     def operand(self, op: Op, x: float, digits: int = 4) -> str:
         """A number as an input of `op`, in brackets if it needs them."""
-        return self.number(x, digits) if op.is_call else self.factor(x, digits)
+        return self.number(x, digits) if wording(op).is_call else self.factor(x, digits)
 
     def with_numbers(self, op: Op, numbers: Sequence[float], digits: int = 4) -> str:
         """An operation with the numbers put in."""

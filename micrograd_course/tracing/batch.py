@@ -21,7 +21,7 @@ def _no_formula(*_: object) -> NoReturn:
     )
 
 
-BATCH_MEAN = Op("batch_mean", _no_formula, _no_formula, symbol="mean over rows")
+BATCH_MEAN = Op("batch_mean", _no_formula, _no_formula)
 
 
 def vectorize(row_loss: Callable[..., Value], parameters: Iterable[Value]) -> "BatchLoss":

@@ -13,6 +13,7 @@ from micrograd_course.engine import apply
 from micrograd_course.ops import TABLE
 from micrograd_course.record import Record
 from micrograd_course.text.styles import ASCII
+from micrograd_course.text.wording import wording
 
 from ..conftest import HOSTILE_LABELS, needs
 from ..test_ops import REFERENCE
@@ -41,7 +42,7 @@ def test_the_written_local_derivatives_equal_the_computed_ones(name):
     names = vars(math) | {x.label: x.data for x in xs} | {"L": y.data}
     names |= {"sigmoid": lambda z: 1 / (1 + math.exp(-z)), "sign": lambda x: math.copysign(1, x)}
     names["softmax"] = lambda z: math.exp(z) / sum(map(math.exp, point[:3]))
-    for x in xs if y.op.slope_formulas else []:
+    for x in xs if wording(y.op).slope_formulas else []:
         formula = explain(y).backward(x, ASCII).sides[1].removeprefix("dL/dL * ")
         python = formula.replace("^", "**").replace("[", "(").replace("]", ")")
         assert eval(python, names) == pytest.approx(x.grad, rel=1e-3)

@@ -7,6 +7,7 @@ from micrograd_course.record import passed
 from micrograd_course.roles import Role
 from micrograd_course.text.notation import printable
 from micrograd_course.text.styles import HTML, TEXT
+from micrograd_course.text.wording import wording
 
 from .. import palette
 from ..scene import Arrow, Box, Row, Scene, edge_key
@@ -71,10 +72,11 @@ def operation_of(node: Value, name: Mapping[Value, str]) -> str:
     op = node.op
     if op is None:
         return ""
-    if not op.is_call and len(node.inputs) <= 2 and all(name[x] for x in node.input_nodes):
+    words = wording(op)
+    if not words.is_call and len(node.inputs) <= 2 and all(name[x] for x in node.input_nodes):
         terms = [
             TEXT.name(name[x]) if isinstance(x, Value) else HTML.factor(x) for x in node.inputs
         ]
-        if isinstance(op.formula, str) and len("".join(terms)) <= 9:
-            return op.formula.format(*terms)
-    return printable(op.symbol or op.name)
+        if isinstance(words.formula, str) and len("".join(terms)) <= 9:
+            return words.formula.format(*terms)
+    return printable(words.symbol or op.name)
