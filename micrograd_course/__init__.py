@@ -4,7 +4,8 @@ from . import datasets, lecture, losses, nn, optim
 from . import storage as storage  # teaches pickle and copy about Values
 from .calculus import grad, gradcheck
 from .custom import define_op
-from .engine import Value, dot, maximum, minimum
+from .engine import Value
+from .functions import dot, maximum, minimum
 from .nested import grads, values
 from .teach.exercises import exercise
 from .teach.explanation import explain

@@ -9,7 +9,8 @@ from typing import Any, overload
 import numpy as np
 
 from .checks import as_list, check_root
-from .engine import REAL, Operand, Value, apply, new_node, order
+from .engine import Operand, Value, apply, new_node, order
+from .interop import REAL
 from .nested import values
 from .nudges import Finding, Nudge, judge
 from .ops import Op
@@ -100,7 +101,11 @@ def _times(upstream: Operand, slope: Operand) -> Operand:
     if isinstance(upstream, float) and upstream == 1.0:
         return slope
     product = upstream * slope
-    if isinstance(product, Value) and math.isnan(product._data) and slope == 0.0:
+    if (
+        isinstance(product, Value)
+        and product.numbers[1] == 0
+        and not math.isfinite(product.numbers[0])
+    ):
         return new_node(0.0, SINGULAR, product.inputs, product.numbers, (math.nan, math.nan))
     return product
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .engine import REAL, Value
+from .engine import Value
+from .interop import REAL
 from .nested import Array, values
 from .text.notation import printable
 

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from .elementary import Number
-from .engine import REAL, Operand, Value, apply, real
+from .engine import Operand, Value, apply
 from .infinite import with_origin
-from .ops import Op
+from .interop import REAL, real
+from .operation import Domain, Op
 
 TRIAL_NUMBERS = (
     -40.0,
@@ -96,7 +97,7 @@ def define_op(
             return with_origin(found, name, inputs)
         return found
 
-    op = Op(name, checked_forward, checked_slopes, needs=needs, built_in=False)
+    op = Op(name, checked_forward, checked_slopes, Domain(needs) if needs else None, built_in=False)
     DEFINED[op] = _count_arguments(forward)
     return Defined(op)
 

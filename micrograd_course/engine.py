@@ -10,99 +10,61 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from decimal import Decimal
-from numbers import Real
-from typing import Any, TypeAlias
-
-import numpy as np
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias, cast
 
 from . import ops
-from .interop import NEW_OPERATION, Interop
+from .elementary import inner
+from .interop import NEW_OPERATION, Interop, real
 from .ops import Op
 from .watch import Use, notice, watcher
 
 Operand: TypeAlias = "Value | float"  # a plain number is a constant and takes no gradient
-REAL = (float, int, Real, np.bool_, Decimal)
-
-
-# Each operator and method of Value is made from an entry of the table by one of the next three
-# functions. They are short cuts for apply(), below, which takes over when a rule raises.
-
-
-def _unary(op: Op) -> Callable[[Value], Value]:
-    """The method that applies a one-input operation."""
-    forward, slopes = op.forward, op.slopes
-
-    def method(self: Value) -> Value:
-        x = self._data
-        try:
-            y = forward(x)
-            return new_node(y, op, (self,), (x,), slopes(x, y))
-        except (ArithmeticError, ValueError):
-            return apply(op, self)
-
-    return method
-
-
-def _binary(op: Op) -> Callable[[Value, Operand], Value]:
-    """The method for `value (op) other`."""
-    forward, slopes = op.forward, op.slopes
-
-    def method(self: Value, other: Operand) -> Value:
-        a = self._data
-        if isinstance(other, Value):
-            b = other._data
-        elif isinstance(other, REAL):
-            b = other = float(other)
-        else:
-            return NotImplemented  # an array takes it from here
-        try:
-            y = forward(a, b)
-            return new_node(y, op, (self, other), (a, b), slopes(a, b, y))
-        except (ArithmeticError, ValueError):
-            return apply(op, self, other)
-
-    return method
-
-
-def _reflected(op: Op) -> Callable[[Value, float], Value]:
-    """The method for `number (op) value`."""
-
-    def method(self: Value, other: float) -> Value:
-        if not isinstance(other, REAL):
-            return NotImplemented
-        a = float(other)
-        numbers = (a, self._data)
-        y, slopes = op.evaluate(numbers)
-        return new_node(y, op, (a, self), numbers, slopes)
-
-    return method
 
 
 class Value(Interop):
     """One node of a computation graph. `Value(2.0, label="a")` makes a leaf."""
 
-    __slots__ = ("__dict__", "_data", "grad", "inputs", "label", "numbers", "op", "role", "slopes")
-
-    _data: float
     grad: float  # the derivative of the loss with respect to this node, after backward()
-    label: str  # its name in pictures and explanations; _{...} and ^{...} are scripts
-    role: str  # what it is to a network, such as "parameter"; otherwise empty
     op: Op | None  # the operation that made it; None for a leaf
     inputs: tuple[Any, ...]  # what that operation was given, in order: Values and floats
-    numbers: tuple[float, ...]  # the inputs' numbers at that moment
-    slopes: Sequence[float]  # the local derivative with respect to each input
+    label: str  # its name in pictures and explanations
+    role: str  # what it is to a network, from roles.py; otherwise empty
+
+    _data: float
+    _numbers: tuple[float, ...]
+    _slopes: Sequence[float] | None
+    _left: float  # + − and × keep these two in place of the two tuples: see _arithmetic()
+    _right: float
+    __slots__ = ("__dict__", *__annotations__)
 
     def __init__(self, data: float, _children: Any = (), _op: str = "", label: str = "") -> None:
         if _children or _op:  # micrograd's arguments
             raise TypeError(NEW_OPERATION)
         self._data = data if type(data) is float else real(data)
         self.grad = 0.0
+        self.op = None
+        self.inputs = self._numbers = self._slopes = ()
         self.label = label
         self.role = ""
-        self.op = None
-        self.inputs = self.numbers = self.slopes = ()
+
+    def backward(self) -> None:
+        """Add d(self)/d(leaf) to each leaf's .grad. Other nodes show this pass alone."""
+        notice(Use.BACKWARD, self)
+        steps: list[Any] = order([self])
+        for node in steps:
+            node.grad = 0.0
+        self.grad += 1.0
+        for node in reversed(steps):  # so a node's gradient is complete before it is passed on
+            upstream, slopes = node.grad, node._slopes
+            if slopes is None:
+                slopes = node.op.slopes(node._left, node._right, node._data)
+            if upstream == 0.0 and math.isfinite(sum(slopes)):
+                continue  # nothing to pass on, as behind a ReLU that is off
+            for x, slope in zip(node.inputs, slopes):
+                # A slope of 0 passes 0, even if the upstream gradient is infinite.
+                if slope and type(x) is not float:
+                    x.grad += upstream * slope  # the chain rule
 
     @property
     def data(self) -> float:
@@ -118,79 +80,109 @@ class Value(Interop):
         self._data = number if type(number) is float else real(number)
 
     @property
+    def numbers(self) -> tuple[float, ...]:
+        """The inputs' numbers, as they were in the forward pass."""
+        return (self._left, self._right) if self._slopes is None else self._numbers
+
+    @property
+    def slopes(self) -> Sequence[float]:
+        """The local derivative with respect to each input, at those numbers."""
+        if self._slopes is None and self.op:
+            return self.op.slopes(self._left, self._right, self._data)
+        return self._slopes or ()
+
+    @property
     def input_nodes(self) -> tuple[Value, ...]:
         """The inputs that are Values, and not constants."""
-        return tuple(x for x in self.inputs if isinstance(x, Value))
+        return tuple([x for x in self.inputs if type(x) is not float])
 
-    def backward(self) -> None:
-        """Add d(self)/d(leaf) to each leaf's .grad. Other nodes show this pass alone."""
-        notice(Use.BACKWARD, self)
-        steps = order([self])
-        for node in steps:
-            node.grad = 0.0
-        self.grad += 1.0
-        for node in reversed(steps):  # so a node's gradient is complete before it is passed on
-            upstream = node.grad
-            if upstream == 0.0 and math.isfinite(sum(node.slopes)):
-                continue  # nothing to pass on, as behind a ReLU that is off
-            for x, slope in zip(node.inputs, node.slopes):
-                # A slope of 0 passes 0, even if the upstream gradient is infinite.
-                if slope and type(x) is not float:
-                    x.grad += upstream * slope  # the chain rule
+    def __add__(self, other: Operand) -> Value:
+        """self + other"""
+        return _arithmetic(ops.ADD, self, other)
 
-    __add__, __radd__ = _binary(ops.ADD), _reflected(ops.ADD)
-    __sub__, __rsub__ = _binary(ops.SUBTRACT), _reflected(ops.SUBTRACT)
-    __mul__, __rmul__ = _binary(ops.MULTIPLY), _reflected(ops.MULTIPLY)
-    __truediv__, __rtruediv__ = _binary(ops.DIVIDE), _reflected(ops.DIVIDE)
-    _to_constant, _to_variable = _binary(ops.POWER), _binary(ops.VARIABLE_POWER)
-    __rpow__ = _reflected(ops.VARIABLE_POWER)
-    __neg__ = _unary(ops.NEGATE)
-    __abs__ = _unary(ops.ABS)
-    exp = _unary(ops.EXP)
-    log = _unary(ops.LOG)
-    log1p = _unary(ops.LOG1P)
-    sqrt = _unary(ops.SQRT)
-    sin = _unary(ops.SIN)
-    cos = _unary(ops.COS)
-    tanh = _unary(ops.TANH)
-    sigmoid = _unary(ops.SIGMOID)
-    relu = _unary(ops.RELU)
-    step = _unary(ops.STEP)
-    sign = _unary(ops.SIGN)
+    def __sub__(self, other: Operand) -> Value:
+        """self - other"""
+        return _arithmetic(ops.SUBTRACT, self, other)
+
+    def __mul__(self, other: Operand) -> Value:
+        """self * other"""
+        return _arithmetic(ops.MULTIPLY, self, other)
+
+    def __truediv__(self, other: Operand) -> Value:
+        """self / other"""
+        return _binary(ops.DIVIDE, self, other)
 
     def __pow__(self, p: Operand) -> Value:
-        return self._to_variable(p) if isinstance(p, Value) else self._to_constant(p)
+        """self ** p"""
+        return _binary(ops.VARIABLE_POWER if isinstance(p, Value) else ops.POWER, self, p)
 
-    def __pos__(self) -> Value:
-        return self
+    def __radd__(self, other: float) -> Value:
+        """other + self, where other is a plain number; and likewise the next four."""
+        return _arithmetic(ops.ADD, other, self)
 
-    # Two Values are equal only if they are one node. Every other comparison is of numbers.
+    def __rsub__(self, other: float) -> Value:
+        return _arithmetic(ops.SUBTRACT, other, self)
 
-    __hash__ = object.__hash__
+    def __rmul__(self, other: float) -> Value:
+        return _arithmetic(ops.MULTIPLY, other, self)
 
-    def __eq__(self, other: object) -> bool:
-        return self is other if isinstance(other, Value) else self.data == other
+    def __rtruediv__(self, other: float) -> Value:
+        return _binary(ops.DIVIDE, other, self)
 
-    def __ne__(self, other: object) -> bool:
-        return self is not other if isinstance(other, Value) else self.data != other
+    def __rpow__(self, other: float) -> Value:
+        return _binary(ops.VARIABLE_POWER, other, self)
 
-    def __lt__(self, other: Operand) -> bool:
-        return self.data < other
+    def __neg__(self) -> Value:
+        """-x"""
+        return _unary(ops.NEGATE, self)
 
-    def __le__(self, other: Operand) -> bool:
-        return self.data <= other
+    def __abs__(self) -> Value:
+        """|x|. Its slope is sign(x), and so 0 at 0."""
+        return _unary(ops.ABS, self)
 
-    def __gt__(self, other: Operand) -> bool:
-        return self.data > other
+    def exp(self) -> Value:
+        """eˣ, which is its own slope."""
+        return _unary(ops.EXP, self)
 
-    def __ge__(self, other: Operand) -> bool:
-        return self.data >= other
+    def log(self) -> Value:
+        """The natural logarithm, for x > 0. Its slope is 1 / x."""
+        return _unary(ops.LOG, self)
 
-    def __bool__(self) -> bool:
-        return self.data != 0.0
+    def log1p(self) -> Value:
+        """log(1 + x), accurate for a tiny x. Its slope is 1 / (1 + x)."""
+        return _unary(ops.LOG1P, self)
 
-    def __format__(self, spec: str) -> str:
-        return format(self.data, spec) if spec else repr(self)
+    def sqrt(self) -> Value:
+        """√x, for x ≥ 0. Its slope is 1 / (2√x), and so infinite at 0."""
+        return _unary(ops.SQRT, self)
+
+    def sin(self) -> Value:
+        """sin x, in radians. Its slope is cos x."""
+        return _unary(ops.SIN, self)
+
+    def cos(self) -> Value:
+        """cos x, in radians. Its slope is -sin x."""
+        return _unary(ops.COS, self)
+
+    def tanh(self) -> Value:
+        """tanh x, between -1 and 1. Its slope is 1 - tanh² x."""
+        return _unary(ops.TANH, self)
+
+    def sigmoid(self) -> Value:
+        """σ(x) = 1 / (1 + e⁻ˣ), between 0 and 1. Its slope is σ(x)(1 - σ(x))."""
+        return _unary(ops.SIGMOID, self)
+
+    def relu(self) -> Value:
+        """max(x, 0). Its slope is 1 for x > 0 and otherwise 0, also at the kink."""
+        return _unary(ops.RELU, self)
+
+    def sign(self) -> Value:
+        """-1, 0 or 1. Its slope is 0."""
+        return _unary(ops.SIGN, self)
+
+    def step(self) -> Value:
+        """1 for x ≥ 0, and otherwise 0. Its slope is 0, so nothing behind it learns."""
+        return apply(ops.STEP, self)
 
     def __repr__(self) -> str:
         label = f", label={self.label!r}" if self.label else ""
@@ -208,7 +200,7 @@ def order(roots: Iterable[Value], seen: set[Value] | None = None) -> list[Value]
     pending: Any = iter(roots)
     while True:
         for x in pending:
-            if type(x) is not float and x.op and x not in seen:
+            if type(x) is not float and x.op is not None and x not in seen:
                 seen.add(x)
                 stack.append((x, pending))
                 pending = iter(x.inputs)
@@ -220,37 +212,15 @@ def order(roots: Iterable[Value], seen: set[Value] | None = None) -> list[Value]
             ordered.append(node)
 
 
-def new_node(
-    y: float,
-    op: Op,
-    inputs: tuple[Operand, ...],
-    numbers: tuple[float, ...],
-    slopes: Sequence[float],
-) -> Value:
-    """A new node: `op` made y from `inputs`, with these local derivatives."""
-    node = _blank(Value)
-    node._data = y
-    node.grad = 0.0
-    node.label = node.role = ""
-    node.op = op
-    node.inputs = inputs
-    node.numbers = numbers
-    node.slopes = slopes
-    return node
-
-
-_blank = object.__new__
-
-
 def apply(op: Op, *inputs: Operand) -> Value:
     """Run any operation on Values and plain numbers, and record it."""
-    inputs, numbers = _operands(inputs)
+    inputs, numbers = operands(inputs)
     y, slopes = op.evaluate(numbers)
     return new_node(y, op, inputs, numbers, slopes)
 
 
-def _operands(given: Iterable[Any]) -> tuple[tuple[Operand, ...], tuple[float, ...]]:
-    """The inputs as Values and floats, and their numbers."""
+def operands(given: Iterable[Any]) -> tuple[tuple[Operand, ...], tuple[float, ...]]:
+    """An operation's inputs as Values and floats, and their numbers."""
     inputs = tuple(given)
     try:
         return inputs, tuple([x._data for x in inputs])
@@ -259,56 +229,96 @@ def _operands(given: Iterable[Any]) -> tuple[tuple[Operand, ...], tuple[float, .
         return inputs, tuple([x if type(x) is float else x._data for x in inputs])
 
 
-def real(number: object) -> float:
-    """Any real number as a Python float."""
-    if isinstance(number, REAL):
-        return float(number)
-    advice = ""
-    if isinstance(number, Value):
-        notice(Use.WRAP, number)
-        advice = " It is a Value already: use it as it is, or use its .data."
-    elif isinstance(number, str):
-        advice = " Convert text with float()."
-    elif np.iterable(number):
-        advice = " Make one Value for each number."
-    raise TypeError(f"Expected a real number but got {type(number).__name__}.{advice}")
+def assign(leaves: Iterable[Value], numbers: Iterable[float]) -> None:
+    """Set the .data of many leaves at once, to Python floats."""
+    notice(Use.LOOK, leaves)
+    for leaf, number in zip(leaves, numbers):
+        leaf._data = number
 
 
-def dot(ws: Iterable[Operand], xs: Iterable[Operand], bias: Operand | None = None) -> Value:
-    """w₁x₁ + w₂x₂ + ... + bias, as a single node.
+def new_node(
+    y: float,
+    op: Op | None,
+    inputs: tuple[Operand, ...],
+    numbers: tuple[float, ...],
+    slopes: Sequence[float],
+) -> Value:
+    """`op` made y from `inputs`, which held these numbers, with these local derivatives."""
+    node = _blank(Value)
+    node._data = y
+    node.grad = 0.0
+    node.op = op
+    node.inputs = inputs
+    node._numbers = numbers
+    node._slopes = slopes
+    node.label = node.role = ""
+    return node
 
-    >>> dot([Value(1), Value(-1)], [1, 2], 0.5).data
-    -0.5
+
+_blank = object.__new__
+
+# The rest are short cuts for apply(), and hand over to it when a rule raises.
+
+
+def _unary(op: Op, x: Value) -> Value:
+    number = x._data
+    try:
+        y = op.forward(number)
+        return new_node(y, op, (x,), (number,), op.slopes(number, y))
+    except (ArithmeticError, ValueError):
+        return apply(op, x)
+
+
+def _binary(op: Op, a: Any, b: Any) -> Value:
+    try:
+        left = a._data if isinstance(a, Value) else (a := real(a))
+        right = b._data if isinstance(b, Value) else (b := real(b))
+    except TypeError:
+        return _LET_THE_OTHER_TRY
+    try:
+        y = op.forward(left, right)
+        return new_node(y, op, (a, b), (left, right), op.slopes(left, right, y))
+    except (ArithmeticError, ValueError):
+        return apply(op, a, b)
+
+
+def _arithmetic(op: Op, a: Any, b: Any) -> Value:
+    """+ − and × are most of any graph, and cannot fail, so their slopes can wait for backward().
+
+    That spares each node two tuples, and a large graph's time goes by the objects that it has.
     """
-    return dots([(ws, bias)], xs)[0]
+    node = _blank(Value)
+    try:
+        node._left = left = a._data if isinstance(a, Value) else (a := real(a))
+        node._right = right = b._data if isinstance(b, Value) else (b := real(b))
+    except TypeError:
+        return _LET_THE_OTHER_TRY
+    node._data = op.forward(left, right)
+    node.grad = 0.0
+    node.op = op
+    node.inputs = (a, b)
+    node._slopes = None
+    node.label = node.role = ""
+    return node
 
 
-def dots(
-    rows: Iterable[tuple[Iterable[Operand], Operand | None]], xs: Iterable[Operand]
-) -> list[Value]:
-    """Wx + b: one weighted sum of the same xs for each (weights, bias)."""
-    xs, x = _operands(xs)  # the nodes, and their numbers
+def dots(rows: Iterable[tuple[Iterable[Any], Any]], xs: Iterable[Operand]) -> list[Value]:
+    """Wx + b: one weighted sum of the same xs for each (weights, bias). A bias may be None."""
+    xs, x = operands(xs)  # the nodes, and their numbers
     bs: tuple[Operand, ...]
     b: tuple[float, ...]
     sums = []
     for weights, bias in rows:
-        ws, w = _operands(weights)
+        ws, w = operands(weights)
+        if len(w) != len(x):
+            raise ValueError(f"dot needs a weight for each input but got {len(w)} and {len(x)}.")
         if isinstance(bias, Value):
             bs, b = (bias,), (bias._data,)
         else:
-            bs, b = _operands(() if bias is None else (bias,))
-        if len(w) != len(x):
-            raise ValueError(f"dot needs a weight for each input but got {len(w)} and {len(x)}.")
-        y, slopes = ops.weighted_sum(w, x, b), ops.weighted_sum_slopes(w, x, b)
-        sums.append(new_node(y, ops.DOT, ws + xs + bs, w + x + b, slopes))
+            bs, b = operands(() if bias is None else (bias,))
+        slopes = x + w + (1.0,) * len(b)  # those of ops.DOT, end to end
+        sums.append(new_node(inner(w, x, b), ops.DOT, ws + xs + bs, w + x + b, slopes))
     return sums
 
 
-def maximum(a: Operand, b: Operand) -> Value:
-    """The larger of a and b. On a tie each gets half of the gradient."""
-    return apply(ops.MAXIMUM, a, b)
-
-
-def minimum(a: Operand, b: Operand) -> Value:
-    """The smaller of a and b. On a tie each gets half of the gradient."""
-    return apply(ops.MINIMUM, a, b)
+_LET_THE_OTHER_TRY = cast(Value, NotImplemented)  # as an array does, entry by entry

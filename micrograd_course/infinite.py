@@ -7,8 +7,6 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from .text.notation import abridged, number, printable
-
 
 class InfiniteSlope(float):
     """inf or NaN. Sums and products with it, which are all that backward() makes, keep `origin`."""
@@ -41,8 +39,14 @@ def with_origin(slopes: Sequence[float], operation: str, numbers: Sequence[float
     """An operation's slopes at these numbers. If one is not finite already, it is not the cause."""
     if not all(map(math.isfinite, numbers)):
         return list(slopes)
-    origin = f"{printable(operation)} at {', '.join(abridged(numbers, number))}"
+    origin = f"{operation} at {listed(numbers, 4)}"
     return [marked(slope, origin) for slope in slopes]
+
+
+def listed(numbers: Sequence[float], digits: int) -> str:
+    """The first few numbers, for an error message."""
+    shown = [f"{x + 0.0:.{digits}g}".replace("e+", "e") for x in numbers[:8]]
+    return ", ".join(shown) + (", …" if len(numbers) > len(shown) else "")
 
 
 def blame(origin: str) -> str:

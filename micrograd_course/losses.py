@@ -1,16 +1,14 @@
-"""Losses for one row of data. Each is a single node, whose slope is the one the lecture writes."""
+"""Losses for one row of data. Each is one node, whose rules are in loss_rules.py."""
 
 import functools
 import numbers
 import operator
-import sys
 from typing import Any
 
-from . import elementary as el
+from . import loss_rules as rules
 from .checks import as_list
-from .elementary import Number, require
-from .engine import Operand, Value, apply, real
-from .ops import Op, Vector, halves
+from .engine import Operand, Value, apply
+from .interop import real
 from .probabilities import is_sigmoid, is_softmax
 from .roles import Role
 from .text.notation import counted
@@ -25,7 +23,7 @@ def squared_error(y_hat: Any, y: Any) -> Value:
     16.0
     """
     outputs, targets = _paired(y_hat, y, "squared_error")
-    return apply(SQUARED_ERROR, *outputs, *targets)
+    return apply(rules.SQUARED_ERROR, *outputs, *targets)
 
 
 def binary_cross_entropy(logit: Any, y: Any, from_logits: bool = True) -> Value:
@@ -39,7 +37,7 @@ def binary_cross_entropy(logit: Any, y: Any, from_logits: bool = True) -> Value:
     outputs, targets = _paired(logit, y, "binary_cross_entropy", _SEVERAL_CLASSES)
     if from_logits and all(is_sigmoid(x) or is_softmax(x) for x in outputs):
         raise _squashed_twice("binary_cross_entropy", "sigmoid")
-    op = BINARY_CROSS_ENTROPY if from_logits else BINARY_LOG_LOSS
+    op = rules.BINARY_CROSS_ENTROPY if from_logits else rules.BINARY_LOG_LOSS
     return functools.reduce(operator.add, [apply(op, *pair) for pair in zip(outputs, targets)])
 
 
@@ -50,7 +48,9 @@ def hinge(score: Any, y: Any) -> Value:
     0.75
     """
     scores, targets = _paired(score, y, "hinge", _SEVERAL_CLASSES)
-    return functools.reduce(operator.add, [apply(HINGE, *pair) for pair in zip(scores, targets)])
+    return functools.reduce(
+        operator.add, [apply(rules.HINGE, *pair) for pair in zip(scores, targets)]
+    )
 
 
 def cross_entropy(logits: Any, target: Any, from_logits: bool = True) -> Value:
@@ -74,7 +74,7 @@ def cross_entropy(logits: Any, target: Any, from_logits: bool = True) -> Value:
         raise ValueError(f"cross_entropy got {len(z)} logits but a target of length {len(y)}.")
     if from_logits and all(map(is_softmax, z)):
         raise _squashed_twice("cross_entropy", "softmax")
-    return apply(CROSS_ENTROPY if from_logits else LOG_LOSS, *z, *y)
+    return apply(rules.CROSS_ENTROPY if from_logits else rules.LOG_LOSS, *z, *y)
 
 
 def softmax(logits: Any) -> list[Value]:
@@ -91,7 +91,7 @@ def softmax(logits: Any) -> list[Value]:
         raise ValueError("softmax needs at least one logit.")
     if len(z) == 1:
         return [(z[0] - z[0]).exp()]  # 1, with a slope of 0
-    together = functools.partial(apply, LOG_ADD_EXP)
+    together = functools.partial(apply, rules.LOG_ADD_EXP)
     before, after = [z[0]], [z[-1]]
     for left, right in zip(z[1:-1], z[-2:0:-1]):
         before.append(together(before[-1], left))
@@ -106,10 +106,10 @@ def softmax(logits: Any) -> list[Value]:
 def one_hot(index: Operand, classes: int) -> list[Operand]:
     """1 at the index and 0 elsewhere. An index that is a Value stays in the graph."""
     if isinstance(index, Value):
-        checked = apply(CLASS_INDEX, index, classes)
-        return [apply(EQUALS, checked, j) for j in range(classes)]
+        checked = apply(rules.CLASS_INDEX, index, classes)
+        return [apply(rules.EQUALS, checked, j) for j in range(classes)]
     if not (isinstance(index, numbers.Integral) and 0 <= index < classes):
-        index, _ = CLASS_INDEX.evaluate((real(index), float(classes)))
+        index, _ = rules.CLASS_INDEX.evaluate((real(index), float(classes)))
     return [float(index == j) for j in range(classes)]
 
 
@@ -132,149 +132,3 @@ def _squashed_twice(loss: str, squash: str) -> ValueError:
         f"be squashed twice. Give it the logits from before that step, or call "
         f"{loss}(p, y, from_logits=False)."
     )
-
-
-# The losses' entries in the table of operations. Where there are several outputs, the inputs are
-# the outputs and then as many targets.
-
-
-def _errors(inputs: Vector) -> list[Number]:
-    outputs, targets, _ = halves(inputs)
-    return [y_hat - y for y_hat, y in zip(outputs, targets)]
-
-
-SQUARED_ERROR = Op(
-    "squared_error",
-    lambda *inputs: sum(el.power(error, 2.0) for error in _errors(inputs)),
-    lambda *inputs_and_y: tuple(s * e for s in (2.0, -2.0) for e in _errors(inputs_and_y)),
-)
-
-
-def _binary_cross_entropy(z: Number, y: Number) -> Number:
-    y = y + require((y >= 0.0) & (y <= 1.0))
-    return el.relu(z) - y * z + el.log1p(el.exp(-abs(z)))
-
-
-def _binary_cross_entropy_slopes(z: Number, y: Number, loss: Number) -> Vector:
-    p, not_p = el.both_sigmoids(z)
-    return (1.0 - y) * p - y * not_p, -z  # p - y, without rounding away the last of 1 - p
-
-
-BINARY_CROSS_ENTROPY = Op(
-    "binary_cross_entropy",
-    _binary_cross_entropy,
-    _binary_cross_entropy_slopes,
-    needs="a target from 0 to 1",
-)
-
-
-def _weighted_log(y: Number, p: Number) -> Number:
-    """y log p, which is 0 where y and p are both 0."""
-    return y * el.log(p + el.is_zero(p) * el.is_zero(y))
-
-
-def _weighted_log_slope(y: Number, p: Number) -> Number:
-    return y / (p + el.is_zero(p) * el.is_zero(y))
-
-
-def _binary_log_loss(p: Number, y: Number) -> Number:
-    y = y + require((y >= 0.0) & (y <= 1.0))
-    return 0.0 - _weighted_log(y, p) - _weighted_log(1.0 - y, 1.0 - p)
-
-
-BINARY_LOG_LOSS = Op(
-    "binary_log_loss",
-    _binary_log_loss,
-    lambda p, y, loss: (
-        _weighted_log_slope(1.0 - y, 1.0 - p) - _weighted_log_slope(y, p),
-        el.log(1.0 - p) - el.log(p),
-    ),
-    needs="p and y from 0 to 1, and a p that is not sure of the wrong class (logits never are)",
-)
-
-HINGE = Op(
-    "hinge",
-    lambda score, y: el.relu(1.0 - y * score) + require(abs(y) == 1.0),
-    lambda score, y, loss: (-y * el.sign(loss), -score * el.sign(loss)),
-    needs="a target of -1 or 1 (turn 0 and 1 into those with 2 * y - 1)",
-)
-
-
-def _finite(logit: Number) -> Number:
-    """A logit of -inf rules its class out. As a finite number it does too, and leaves no NaN."""
-    return el.high_and_low(logit, -sys.float_info.max)[0]
-
-
-def _top_and_rest(logits: Vector) -> tuple[Number, Number]:
-    """The top logit, and Σ exp(z - top) over the others: the top's own 1 would swamp that sum."""
-    top, others = logits[0], []
-    for z in logits[1:]:
-        top, low = el.high_and_low(top, z)
-        others.append(low)
-    return top, sum(el.exp(z - top) for z in others)
-
-
-def _is_distribution(shares: Vector, rounding: float) -> Number:
-    lowest = functools.reduce(lambda a, b: el.high_and_low(a, b)[1], shares)
-    return (lowest >= 0.0) & (abs(sum(shares) - 1.0) < rounding)
-
-
-def _cross_entropy(*inputs: Number) -> Number:
-    logits, y, _ = halves(inputs)
-    top, rest = _top_and_rest(logits)
-    total = sum(y) + require(_is_distribution(y, 1e-4))
-    return total * el.log1p(rest) - sum(t * _finite(z - top) for z, t in zip(logits, y))
-
-
-def _cross_entropy_slopes(*inputs_and_y: Number) -> Vector:
-    """p - y for the logits, arranged so that 1 - 1 cancels first; -log p for the targets."""
-    logits, y, _ = halves(inputs_and_y)
-    top, rest = _top_and_rest(logits)
-    total, log_normaliser = sum(y), el.log1p(rest)
-    return (
-        *((total * el.exp(z - top) - t - t * rest) / (1.0 + rest) for z, t in zip(logits, y)),
-        *(log_normaliser - (z - top) for z in logits),
-    )
-
-
-CROSS_ENTROPY = Op(
-    "cross_entropy",
-    _cross_entropy,
-    _cross_entropy_slopes,
-    needs="targets of 0 or more that sum to 1",
-)
-
-
-def _log_loss(*inputs: Number) -> Number:
-    p, y, _ = halves(inputs)
-    zero = require(_is_distribution(y, 1e-4) & _is_distribution(p, 0.05))
-    return zero - sum(map(_weighted_log, y, p))
-
-
-def _log_loss_slopes(*inputs_and_y: Number) -> Vector:
-    p, y, _ = halves(inputs_and_y)
-    return (*(-_weighted_log_slope(t, q) for q, t in zip(p, y)), *(-el.log(q) for q in p))
-
-
-LOG_LOSS = Op(
-    "log_loss",
-    _log_loss,
-    _log_loss_slopes,
-    needs="probabilities and targets of 0 or more that each sum to 1, and p above 0 for the target",
-)
-
-
-def _log_add_exp(a: Number, b: Number) -> Number:
-    top, rest = _top_and_rest((_finite(a), b))
-    return top + el.log1p(rest)
-
-
-LOG_ADD_EXP = Op("logaddexp", _log_add_exp, lambda a, b, y: el.both_sigmoids(a - b))
-EQUALS = Op("equals", lambda a, b: el.is_zero(a - b), lambda a, b, y: (0.0, 0.0))
-CLASS_INDEX = Op(
-    "class",
-    lambda i, classes: i + require((i >= 0.0) & (i < classes) & (i % 1.0 == 0.0)),
-    lambda i, classes, y: (0.0, 0.0),
-    needs="a whole number from 0 to one less than the number of logits",
-    written="class {} of {}",
-)

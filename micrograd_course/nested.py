@@ -6,7 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .engine import Value, real
+from .engine import Value
+from .interop import real
 
 Array: TypeAlias = NDArray[np.float64]
 

@@ -28,7 +28,8 @@ __all__ = ["MLP", "Layer", "Module", "Neuron"]
 
 Activation: TypeAlias = str | Callable[[Value], Any] | None
 Seed: TypeAlias = int | random.Random | None
-ACTIVATIONS = ("relu", "sigmoid", "tanh", "step")  # each is a method of Value
+ACTIVATIONS = {"relu": Value.relu, "sigmoid": Value.sigmoid, "tanh": Value.tanh, "step": Value.step}
+_PRE_ACTIVATION, _ACTIVATION = Role.PRE_ACTIVATION, Role.ACTIVATION  # an enum is slow to look into
 MOST_PARAMETERS = 5_000_000  # each is a Python object, so that many take over a gigabyte
 _NEURON_ATTRIBUTES = {"activation", "nonlin", "w", "b", "z_label", "h_label"}
 
@@ -79,15 +80,15 @@ class Neuron(Module):
 
     def activate(self, z: Value) -> Value:
         """The neuron's output, from its weighted sum."""
-        h = z
-        if self.nonlin and (a := self.activation):
-            h = getattr(z, a)() if isinstance(a, str) else _activated(z, a(z))
-        if h is z:
-            z.label, z.role = self.h_label, Role.LINEAR_NEURON
-        else:
-            z.label, z.role = self.z_label, Role.PRE_ACTIVATION
-            h.label, h.role = self.h_label, Role.ACTIVATION
-        return h
+        a = self.activation
+        if self.nonlin and a:
+            h = ACTIVATIONS[a](z) if isinstance(a, str) else _activated(z, a(z))
+            if h is not z:
+                z.label, z.role = self.z_label, _PRE_ACTIVATION
+                h.label, h.role = self.h_label, _ACTIVATION
+                return h
+        z.label, z.role = self.h_label, Role.LINEAR_NEURON
+        return z
 
     @property
     def activation_name(self) -> str:

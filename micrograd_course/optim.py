@@ -3,14 +3,13 @@
 Each rule is one `update` on flat vectors, which serves both `step()` and `fit`.
 """
 
-import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .checks import leaves, setting
-from .engine import Value
+from .engine import Value, assign, operands
 from .infinite import InfiniteSlope, blame
 from .nested import Array
 from .text.styles import TEXT
@@ -51,7 +50,7 @@ class Optimizer:
 
     def step(self) -> None:
         """One update, from each parameter's .grad."""
-        theta = np.array([p.data for p in self.parameters])
+        theta = np.array(operands(self.parameters)[1])
         with np.errstate(all="ignore"):
             self.update(theta, np.array([p.grad for p in self.parameters], dtype=float))
         if not np.isfinite(theta).all():
@@ -66,8 +65,7 @@ class Optimizer:
 
     def store(self, theta: Array) -> None:
         """Write a flat vector back into the parameters."""
-        for p, number in zip(self.parameters, theta.tolist()):
-            p._data = number
+        assign(self.parameters, theta.tolist())
 
     def zero_grad(self) -> None:
         for p in self.parameters:
@@ -106,7 +104,10 @@ class SGD(Optimizer):
 
 
 class Adam(Optimizer):
-    """θ ← θ - lr · m̂ / (√v̂ + eps), where m̂ and v̂ are running means of g and g²."""
+    """θ ← θ - lr · m̂ / (√v̂ + eps), where m and v are running means of g and g².
+
+    Both start at 0, which makes them too small at first; m̂ and v̂ are corrected for that.
+    """
 
     def __init__(
         self,
@@ -122,21 +123,24 @@ class Adam(Optimizer):
 
     def reset(self) -> None:
         self.steps = 0
-        self.m, self.v = np.zeros((2, len(self.parameters)))
+        self.mean, self.mean_square = np.zeros((2, len(self.parameters)))
 
     def update(self, theta: Array, gradient: Array) -> None:
         if self.weight_decay:
             gradient = self.decay(theta, gradient)
-        (beta1, beta2), m, v = self.betas, self.m, self.v
+        beta1, beta2 = self.betas
         self.steps += 1
-        # m and v are decaying sums. Divided by the sum of their weights, they are m̂ and v̂.
-        m *= beta1
-        m += gradient
-        v *= beta2
-        v += gradient * gradient
-        m_weight = (1 - beta1**self.steps) / (1 - beta1)
-        v_root = math.sqrt((1 - beta2**self.steps) / (1 - beta2))
-        theta -= self.lr * v_root / m_weight * m / (np.sqrt(v) + self.eps * v_root)
+        self.mean = beta1 * self.mean + (1 - beta1) * gradient
+        self.mean_square = beta2 * self.mean_square + (1 - beta2) * gradient**2
+        m_hat = self.mean / (1 - beta1**self.steps)
+        v_hat = self.mean_square / (1 - beta2**self.steps)
+        theta -= self.lr * m_hat / (np.sqrt(v_hat) + self.eps)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "mean" not in state:  # a pickle from 0.1.0 holds decaying sums, m and v
+            self.mean = (1 - self.betas[0]) * vars(self).pop("m")
+            self.mean_square = (1 - self.betas[1]) * vars(self).pop("v")
 
 
 class AdamW(Adam):

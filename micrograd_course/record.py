@@ -5,7 +5,7 @@ import math
 from functools import cached_property
 
 from .checks import check_root
-from .engine import Value, order
+from .engine import Value, operands, order
 from .text.notation import LONGEST_LABEL, number, printable
 from .text.styles import TEXT
 
@@ -75,7 +75,7 @@ class Record:
 
 def check_unchanged(x: Value, then: float, reader: str) -> None:
     """Refuse if x no longer holds the number that an operation was given."""
-    now = x._data
+    _, (now,) = operands([x])
     if now != then and not (math.isnan(now) and math.isnan(then)):
         raise ValueError(
             f"{TEXT.name(x.label or 'A Value')} changed from {number(then, 15)} to "

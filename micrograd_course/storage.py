@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from .custom import DEFINED, behaviour
-from .engine import Value, order
+from .engine import Value, new_node, order
 from .ops import TABLE, Op
 
 _current = threading.local()
@@ -60,8 +60,9 @@ def _reduce_value(v: Value) -> tuple[Any, ...]:
 
 
 def restore(_ancestors: object, data: float, *fields: Any) -> Value:
-    v = Value(data)
-    v.grad, v.label, v.role, v.op, v.inputs, v.numbers, v.slopes = fields
+    grad, label, role, op, inputs, numbers, slopes = fields
+    v = new_node(data, op, inputs, numbers, slopes)
+    v.grad, v.label, v.role = grad, label, role
     return v
 
 

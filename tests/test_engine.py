@@ -119,3 +119,21 @@ def test_values_and_grads_refuse_what_is_not_an_array_of_values():
         values([[Value(1)], [Value(1), Value(2)]])
     with pytest.raises(TypeError, match="no gradient"):
         grads([1.0])
+
+
+def test_each_function_of_a_value_has_its_own_name_and_help():
+    for name in ("tanh", "relu", "__add__"):
+        assert getattr(Value, name).__name__ == name and getattr(Value, name).__doc__
+
+
+def test_a_node_keeps_the_numbers_and_slopes_of_the_forward_pass():
+    a, b = Value(2), Value(5)
+    nodes = [a * b, 3 - a, a / 4, dot([a], [b], 1)]
+    a.data = 100
+    assert [(node.numbers, tuple(node.slopes)) for node in [*nodes, b]] == [
+        ((2, 5), (5, 2)),
+        ((3, 2), (1, -1)),
+        ((2, 4), (0.25, -0.125)),
+        ((2, 5, 1), (5, 2, 1)),
+        ((), ()),
+    ]

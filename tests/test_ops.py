@@ -48,6 +48,7 @@ REFERENCE = {
     "step": (lambda x: int(x >= 0), anywhere(1), 1),
     "max": (max, anywhere(2), 2),
     "min": (min, anywhere(2), 2),
+    "sum": (lambda a, b, c: a + b + c, anywhere(3), 3),
     "dot": (lambda a, b, c, d, e: a * c + b * d + e, anywhere(5), 5),
     "squared_error": (lambda a, b, c, d: (a - c) ** 2 + (b - d) ** 2, anywhere(4), 4),
     "binary_cross_entropy": (

@@ -1,3 +1,4 @@
+import ast
 import os
 import shutil
 import subprocess
@@ -36,3 +37,16 @@ def test_the_wheel_runs_outside_the_checkout_with_no_dot_on_path(tmp_path):
 def test_importing_the_engine_loads_no_drawing_library():
     loaded = run(sys.executable, "-c", "import sys, micrograd_course; print(*sys.modules)").split()
     assert not {"matplotlib", "graphviz", "pygraphviz", "viz", "tqdm"} & set(loaded)
+
+
+def test_the_textbook_imports_no_wording_and_no_tracer():
+    pending, reached = ["engine"], set()
+    while pending:
+        reached.add(name := pending.pop())
+        tree = ast.parse((ROOT / "micrograd_course" / f"{name}.py").read_text(encoding="utf-8"))
+        for node in tree.body:
+            if isinstance(node, ast.ImportFrom) and node.level:
+                found = [node.module] if node.module else [alias.name for alias in node.names]
+                assert not any(module.startswith(("text", "tracing", "teach")) for module in found)
+                pending += set(found) - reached
+    assert {"ops", "elementary"} < reached

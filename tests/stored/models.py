@@ -48,3 +48,7 @@ class Patchwork(nn.Module):
 
     def parameters(self):
         return self.helper.layer.parameters() + self.head.parameters()
+
+
+class Weight(Value):
+    """A subclass, which pickle stores slot by slot."""

@@ -83,3 +83,9 @@ def test_a_graph_of_every_operation_and_two_reports():
     assert "= 17.38" in str(explain(total))
     assert check and check.kinks == [0] and "kink" in repr(check)
     assert [unit.index for unit in report.dead] == [0] and "1 dead" in str(report)
+
+
+def test_a_subclass_of_value():
+    w, square = stored("subclass")
+    square.backward()
+    assert (type(w), w.label, w.frozen, w.grad, w.numbers) == (models.Weight, "w", True, 6, ())

@@ -3,8 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from micrograd_course.elementary import Vector
 from micrograd_course.engine import Value
-from micrograd_course.ops import Vector, halves
+from micrograd_course.ops import halves
 from micrograd_course.record import Record
 from micrograd_course.roles import Role
 
