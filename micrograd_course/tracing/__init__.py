@@ -1,6 +1,6 @@
 """Run scalar code at matrix speed: trace one row, plan the matrix view, and replay it with NumPy.
 
-Read in this order: trace.py, audit.py, sums.py, plan.py, tape.py, passes.py, program.py, runner.py.
+docs/architecture.md gives the order in which to read it.
 """
 
 from .batch import BatchLoss, vectorize

@@ -62,7 +62,7 @@ class BatchLoss:
             if not (runner and runner.audit.still_holds(table)):
                 runner = self._runners[form] = Runner(self._row_loss, self.parameters, table)
             self._latest, self._columns = runner, table.columns
-            numbers = tuple(runner.read_leaves()[: len(self.parameters)])
+            numbers = runner.read_leaves()[: len(self.parameters)]
             mean, gradient = runner.mean(table)(), runner.gradient.tolist()
             if not math.isfinite(sum(gradient)) and (origin := runner.infinite_slope()):
                 gradient = [marked(slope, origin) for slope in gradient]

@@ -8,7 +8,7 @@ from .. import ops
 from ..text.document import Block, Document, Equation, Heading
 from ..text.notation import counted, indexed
 from ..text.styles import Style
-from .plan import Elementwise, Plan, Product
+from .plan import Entrywise, Plan, Product
 from .sums import Node
 
 
@@ -84,7 +84,7 @@ class MatrixView(Document):
             formula = style.fill("{0}^T · {1}", [style.name(W), dz])
             yield Equation([style.derivative("L", x), formula], f"product: ({k} × {m}) @ ({m} × n)")
 
-    def _elementwise_back(self, step: Elementwise, style: Style) -> Iterator[Equation]:
+    def _elementwise_back(self, step: Entrywise, style: Style) -> Iterator[Equation]:
         result, labels = self._label(step.nodes), [self._label(c) for c in step.columns]
         for i, column in enumerate(step.columns):
             if column[0].trains:

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from ..engine import REAL, Value, order
+from ..engine import Value, order
+from ..interop import REAL
 from ..record import with_leaves
 from ..usercode import is_users
 from .guards import Change, Guards

@@ -1,161 +1,196 @@
-"""Both passes of a plan, written out on a tape as NumPy calls."""
+"""Both passes of a plan, written out as instructions by running the table's rules on a tape."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+import math
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from ..nested import Array
-from . import careful
-from .plan import Buffers, Elementwise, Plan, Product, rows_of
+from .. import ops
+from ..elementary import where
+from .instructions import Buffer, Listing, Span
+from .plan import Entrywise, Plan, Product, Reduction
 from .sums import Node
-from .tape import Block, Tape
+from .tape import StandIn, Tape
+from .user_rules import runs_on_arrays
+
+VALUES, SHARED_VALUES, GRADIENTS, SHARED_GRADIENTS = range(4)  # the named buffers
+
+# Outside their domains these give inf or NaN by themselves, which every runner notices.
+_FAIL_BY_THEMSELVES = (ops.DIVIDE, ops.POWER, ops.VARIABLE_POWER, ops.LOG, ops.LOG1P, ops.SQRT)
 
 
-class Passes:
-    """Making one writes the forward pass on the tape, and the backward pass if it has gradients."""
+def listing_of(plan: Plan, backward: bool, careful: bool = False) -> Listing:
+    """The forward pass and, if asked, the backward one. The runner sets the output's gradient."""
+    buffers = [Buffer(plan.size, True), Buffer(plan.shared_size, False)]
+    writer = _Writer(plan, Tape(buffers * 2, careful))
+    for step in plan.steps:
+        if isinstance(step, Product):
+            writer.multiply(step)
+        else:
+            writer.apply(step)
+    for step in reversed(plan.steps) if backward else []:
+        if not step.nodes[0].trains:
+            continue
+        if isinstance(step, Product):
+            writer.multiply_back(step)
+        else:
+            writer.apply_back(step)
+    return writer.tape.finish()
 
-    def __init__(self, plan: Plan, tape: Tape, values: Buffers, gradients: Buffers) -> None:
-        self.plan, self._tape, self._values, self._gradients = plan, tape, values, gradients
-        self._blocks: dict[tuple[bool, tuple[int, ...]], Block] = {}
-        self._slopes_by_loop: dict[Elementwise, list[Block]] = {}
-        self._written: set[tuple[bool, int]] = set()  # the gradients that hold something
-        for step in plan.steps:
-            if isinstance(step, Product):
-                self._multiply(step)
-            else:
-                self._apply(step)
-        for step in reversed(plan.steps):
-            if not (gradients and step.nodes[0].trains):
-                continue
-            if isinstance(step, Product):
-                self._multiply_back(step)
-            else:
-                self._apply_back(step)
+
+def values_of(block: Sequence[Node]) -> Span:
+    """The span that holds a step's nodes, or one array of the data."""
+    return Span(VALUES if block[0].per_row else SHARED_VALUES, block[0].index, len(block))
+
+
+def _gradients_of(block: Sequence[Node]) -> Span:
+    return Span(GRADIENTS if block[0].per_row else SHARED_GRADIENTS, block[0].index, len(block))
+
+
+class _Writer:
+    def __init__(self, plan: Plan, tape: Tape) -> None:
+        self.plan, self.tape = plan, tape
+        self._slopes_by_loop: dict[Entrywise, list[StandIn]] = {}
+        self._reached = {plan.outputs[0]}  # the nodes whose gradient holds something
 
     # Forward
 
-    def _multiply(self, step: Product) -> None:
-        W, x = self._factors(step)
-        self._tape.write(np.dot, [W, x], rows_of(step.nodes, self._values))
+    def multiply(self, step: Product) -> None:
+        self.tape.write("product", self._factors(step), values_of(step.nodes), _sizes(step))
 
-    def _apply(self, step: Elementwise) -> None:
-        inputs, out = self._inputs(step), rows_of(step.nodes, self._values)
-        if careful.runs_on_arrays(step.op, inputs):
-            self._tape.store(step.op.forward(*inputs), out)
+    def apply(self, step: Entrywise) -> None:
+        inputs, op = self._inputs(step), step.op
+        if not runs_on_arrays(op, inputs):
+            result = self._by_loop(step)
+        elif isinstance(step, Reduction) and op.vector_rules:
+            result = self._checked(op.vector_rules.forward(*inputs), op.vector_rules.holds, inputs)
         else:
-            slopes = np.empty((len(inputs), *out.shape))
-            loop = partial(careful.one_at_a_time, step.op, slopes, not self._tape.careful)
-            self._tape.write(loop, inputs, out)
-            self._slopes_by_loop[step] = [self._tape.block(each) for each in slopes]
+            holds = op.domain.holds if op.domain and op not in _FAIL_BY_THEMSELVES else None
+            result = self._checked(op.forward(*inputs), holds, inputs)
+            if self.tape.careful and op.built_in:  # as in Op.evaluate, a NaN gives a NaN
+                for x in inputs:
+                    result = where(x == x, result, math.nan)
+        self.tape.store(result, values_of(step.nodes), step.nodes[0].varies)
+
+    def _checked(self, result: Any, holds: Any, inputs: list[Any]) -> Any:
+        """Outside the domain, a careful pass leaves a NaN and a quick one stops."""
+        condition = holds(*inputs) if holds else True
+        if self.tape.careful or not isinstance(condition, StandIn):
+            return where(condition, result, math.nan)
+        self.tape.apply("require", condition)
+        return result
+
+    def _by_loop(self, step: Entrywise) -> StandIn:
+        count, inputs = len(step.nodes), [self._read(column) for column in step.columns]
+        table = self.tape.result_of("scalar_rule", inputs, count * (1 + len(inputs)), step.op)
+        result, *slopes = (
+            StandIn(self.tape, Span(table.span.buffer, start, count), table.varies)
+            for start in range(0, table.span.lines, count)
+        )
+        self._slopes_by_loop[step] = slopes
+        return result
 
     # Backward
 
-    def _multiply_back(self, step: Product) -> None:
+    def multiply_back(self, step: Product) -> None:
         """The lecture's two lines: ∇W = (∇z) xᵀ and ∇x = Wᵀ ∇z."""
-        tape, (W, x) = self._tape, self._factors(step)
-        dz = tape.block(rows_of(step.nodes, self._gradients))
+        tape, (W, x), sizes = self.tape, self._factors(step), _sizes(step)
+        if (dz := self._upstream(step.nodes)) is None:
+            return
         if any(w.trains for w in step.weights):
-            outer: Any = careful.times_slopes if tape.careful else np.dot
-            x_T = tape.block(x.array.T)
-            self._add_gradient(
-                step.weights, lambda out: tape.write(outer, [dz, x_T], out.reshape(W.shape))
-            )
+            dW = tape.result_of("outer", [dz, x], W.span.lines, sizes, fresh=True, per_row=False)
+            self._add_gradient(step.weights, dW)
         if any(each.trains for each in step.inputs):
-            inner: Any = np.multiply if len(step.nodes) == 1 else np.matmul  # the same, but faster
-            inner = careful.slopes_times if tape.careful else inner
-            W_T = tape.block(W.array[:, : len(step.inputs)].T)
-            self._add_gradient(step.inputs, partial(tape.write, inner, [W_T, dz]))
+            dx = tape.result_of("product_back", [W, dz], len(step.inputs), sizes, fresh=True)
+            self._add_gradient(step.inputs, dx)
 
-    def _apply_back(self, step: Elementwise) -> None:
-        tape = self._tape
-        upstream = tape.block(rows_of(step.nodes, self._gradients))
+    def apply_back(self, step: Entrywise) -> None:
+        tape = self.tape
+        if (upstream := self._upstream(step.nodes)) is None:
+            return
         slopes = self._slopes_by_loop.get(step) or self._slopes(step)
-        times = careful.passed if tape.careful else np.multiply
         for column, slope in zip(step.columns, slopes):
-            if column[0].trains:
-                share = tape.apply(times, [upstream, slope], shared=False)
-                if step.nodes[0].per_row and not column[0].per_row:  # each row adds its part
-                    ones = tape.block(np.ones((upstream.shape[1], 1)))
-                    self._add_gradient(column, partial(tape.write, np.dot, [share, ones]))
-                else:
-                    self._add_gradient(column, partial(tape.store, share))
+            is_flat = isinstance(slope, float) and slope == 0.0
+            if is_flat or not any(node.trains for node in column):
+                continue
+            times = "pass_back" if tape.careful else "multiply"
+            share = tape.apply(times, upstream, slope, fresh=True)
+            if step.nodes[0].per_row and not column[0].per_row:  # each row adds its part
+                lines = share.span.lines
+                share = tape.result_of("sum_rows", [share], lines, fresh=True, per_row=False)
+            self._add_gradient(column, share)
 
-    def _slopes(self, step: Elementwise) -> Sequence[Any]:
+    def _slopes(self, step: Entrywise) -> Sequence[Any]:
         result = self._read(step.nodes)
+        if isinstance(step, Reduction) and step.op.vector_rules:
+            return step.op.vector_rules.slopes(*self._inputs(step), result)
         try:
             return step.op.slopes(*self._inputs(step), result)
         except (ArithmeticError, ValueError):  # on a constant, as log(-1) does in (-1) ** w
             return step.op.slopes(*map(self._read, step.columns), result)
 
-    def _add_gradient(self, nodes: Sequence[Node], compute_into: Callable[[Array], object]) -> None:
-        """Add a block to these nodes' gradients. A first contribution is simply written there."""
-        per_row, index = nodes[0].per_row, [node.index for node in nodes]
-        gradients, rows = self._gradients[per_row], _as_slice(index)
-        untouched = [i for i in dict.fromkeys(index) if (per_row, i) not in self._written]
-        self._written.update((per_row, i) for i in untouched)
-        if rows and len(untouched) == len(index):
-            compute_into(gradients[rows])
-            return
-        share = np.empty((len(index), gradients.shape[1]))
-        compute_into(share)
-        add = partial(
-            _add_rows,
-            np.array(untouched, int),
-            rows or np.array(index),
-            len(set(index)) < len(index),
-        )
-        self._tape.write(add, [self._tape.block(share)], gradients)
+    def _upstream(self, nodes: list[Node]) -> StandIn | None:
+        """These nodes' gradients, or None if slopes of 0 have cut them all off."""
+        if self._reached.isdisjoint(nodes):
+            return None
+        if cut_off := [node for node in nodes if node not in self._reached]:
+            self._add_gradient(cut_off, 0.0)
+        return StandIn(self.tape, _gradients_of(nodes))
+
+    def _add_gradient(self, nodes: Sequence[Node], share: StandIn | float) -> None:
+        """Add to these nodes' gradients. A first contribution is simply written there."""
+        tape, index = self.tape, tuple([node.index for node in nodes])
+        untouched = [node for node in dict.fromkeys(nodes) if node not in self._reached]
+        self._reached.update(untouched)
+        if _are_neighbours(index) and len(untouched) == len(nodes):
+            tape.store(share, _gradients_of(nodes), varies=True)
+        elif _are_neighbours(index) and not untouched:
+            tape.write("add", [StandIn(tape, _gradients_of(nodes)), share], _gradients_of(nodes))
+        else:
+            whole = StandIn(tape, self._whole(_gradients_of(nodes)))
+            detail = (index, tuple(node.index for node in untouched))
+            tape.write("scatter", [whole, share], whole.span, detail)
 
     # Finding the numbers
 
-    def _factors(self, step: Product) -> tuple[Block, Block]:
-        """[W | b], and x with a row of ones below it."""
+    def _factors(self, step: Product) -> tuple[StandIn, StandIn]:
+        """[W | b], and x with ones below it."""
         after = step.inputs[-1].index + 1
-        ones = [after if after in self.plan.ones else self.plan.one.index] * step.has_bias
-        weights = self._read(step.weights)
-        W = self._tape.block(weights.array.reshape(len(step.nodes), -1), weights.varies)
-        return W, self._read(step.inputs, ones)
+        one = after if after in self.plan.ones else self.plan.one.index
+        ones = [one] * step.positions if step.has_bias else []
+        return self._read(step.weights), self._read(step.inputs, ones)
 
-    def _inputs(self, step: Elementwise) -> list[Any]:
-        """A block for each input, or a plain number where all the nodes have the same constant."""
-        return [
-            first
-            if (first := column[0].constant) is not None
-            and all(n.constant == first for n in column)
-            else self._read(column)
-            for column in step.columns
-        ]
-
-    def _read(self, nodes: Sequence[Node], more_rows: Sequence[int] = ()) -> Block:
-        """These nodes' values: a view if they are neighbours, or else a gathered copy."""
-        per_row, index = nodes[0].per_row, (*(node.index for node in nodes), *more_rows)
-        if (per_row, index) not in self._blocks:
-            buffer, varies = self._values[per_row], any(node.varies for node in nodes)
-            if rows := _as_slice(index):
-                block = self._tape.block(buffer[rows], varies)
+    def _inputs(self, step: Entrywise) -> list[Any]:
+        """A stand-in for each column, or a plain number where it holds one constant throughout."""
+        inputs: list[Any] = []
+        for column in step.columns:
+            if isinstance(step, Reduction):
+                inputs.append(
+                    self._read(column, terms=len(column) // len(step.nodes)) if column else ()
+                )
+            elif column[0].constant is not None and len(set(column)) == 1:
+                inputs.append(column[0].constant)
             else:
-                whole = self._tape.block(buffer, varies)
-                copy = np.empty((len(index), buffer.shape[1]))
-                block = self._tape.write(partial(_take_rows, np.array(index)), [whole], copy)
-            self._blocks[per_row, index] = block
-        return self._blocks[per_row, index]
+                inputs.append(self._read(column))
+        return inputs
+
+    def _read(self, nodes: Sequence[Node], more: Sequence[int] = (), terms: int = 1) -> StandIn:
+        """These nodes' values: where they lie if they are neighbours, or else a gathered copy."""
+        index = (*[node.index for node in nodes], *more)
+        span, varies = values_of(nodes)._replace(lines=len(index)), any(n.varies for n in nodes)
+        if not _are_neighbours(index):
+            whole = StandIn(self.tape, self._whole(span), varies)
+            span = self.tape.result_of("gather", [whole], len(index), index).span
+        return StandIn(self.tape, span, varies, terms)
+
+    def _whole(self, span: Span) -> Span:
+        is_per_row = span.buffer in (VALUES, GRADIENTS)
+        return Span(span.buffer, 0, self.plan.size if is_per_row else self.plan.shared_size)
 
 
-def _as_slice(index: Sequence[int]) -> slice | None:
-    whole = range(index[0], index[0] + len(index))
-    return slice(whole.start, whole.stop) if list(index) == list(whole) else None
+def _sizes(step: Product) -> tuple[int, int, int]:
+    m, k = step.shape
+    return m, k + 1 if step.has_bias else k, step.positions
 
 
-def _take_rows(index: Any, buffer: Array, out: Array) -> None:
-    buffer.take(index, 0, out, "clip")  # "clip" spares a copy; every index is in range
-
-
-def _add_rows(untouched: Any, rows: Any, repeats: bool, share: Array, gradients: Array) -> None:
-    if untouched.size:
-        gradients[untouched] = 0.0
-    if repeats:
-        np.add.at(gradients, rows, share)
-    else:
-        gradients[rows] += share
+def _are_neighbours(index: tuple[int, ...]) -> bool:
+    return index == tuple(range(index[0], index[0] + len(index)))

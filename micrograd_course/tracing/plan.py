@@ -1,19 +1,18 @@
 """Plan: the nodes grouped into steps, each of which is one array operation for the whole batch."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import chain
 
-from .. import ops
-from ..engine import Value, order
-from ..nested import Array
-from ..ops import Op, halves
-from .sums import Node, nodes_of
+from ..engine import Value
+from ..ops import Op
+from .schedule import Task, scheduled
+from .sums import Graph, Node
 from .trace import Trace
 
 
 @dataclass(eq=False)
-class Elementwise:
+class Entrywise:
     """The same operation on several nodes. `columns[i]` holds each node's i-th input."""
 
     nodes: list[Node]
@@ -22,89 +21,102 @@ class Elementwise:
 
 
 @dataclass(eq=False)
+class Reduction(Entrywise):
+    """An operation on whole vectors, such as a long sum. Here a column is one of its vectors.
+
+    It holds the first entry for each node, then the second entry for each, and so on.
+    """
+
+
+@dataclass(eq=False)
 class Product:
-    """Weighted sums of the same inputs: W x + b."""
+    """W x + b, for one or more x. Both `nodes` and `inputs` run through the x's fastest."""
 
     nodes: list[Node]
-    inputs: Sequence[Node]
+    inputs: list[Node]
     weights: list[Node]  # [W | b], row by row
     has_bias: bool
+    positions: int  # how many x's: a convolution's patches, or a sequence's places
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """W's."""
+        return len(self.nodes) // self.positions, len(self.inputs) // self.positions
 
 
-Step = Elementwise | Product
-Buffers = dict[bool, Array]  # by Node.per_row
-
-
-def rows_of(block: Sequence[Node], buffers: Buffers) -> Array:
-    """The slice that holds a step's nodes, or one array of the data."""
-    return buffers[block[0].per_row][block[0].index : block[-1].index + 1]
+Step = Entrywise | Product
 
 
 class Plan:
-    """The steps, and a row of a buffer for each node.
+    """The steps, and a line of a buffer for each node.
 
-    Nodes that differ by row live in one buffer, with the batch along each row. Shared nodes live
-    in another, a column that starts with the parameters. A step's nodes are neighbours, so a
-    layer is one slice; a row of ones follows it, so that the bias is a column of the next W.
+    Nodes that differ by row live in one buffer. Shared nodes live in another, which starts with
+    the parameters. A step's nodes are neighbours, so a layer is one span; a line of ones follows
+    it, so that the bias is a column of the next W.
     """
 
     def __init__(self, trace: Trace, parameters: Sequence[Value]) -> None:
-        node_of = nodes_of(trace, parameters)
-        self.parameters = [node_of[p] for p in parameters]
-        self.data = [[node_of[x] for x in row] for row in trace.data]
-        self.one = Node(label="1", per_row=True)
-        self.outputs = [self._per_row(node_of[output]) for output in trace.outputs]
-        roots: Any = self.outputs  # order() needs only .op and .inputs
-        nodes: list[Any] = order(roots)
-        self.steps = _grouped(nodes)
-        self.constants = [x for node in nodes for x in node.inputs if x.constant is not None]
-        # The Values to read at each call: the parameters first.
-        self.leaves = {v: node for v, node in node_of.items() if not node.op and node.varies}
+        graph = Graph(trace, parameters)
+        self.leaves, self.data, self.outputs = graph.leaves, graph.data, graph.outputs
+        self.one, self.constants = graph.one, list(graph.constants.values())
+        self.parameter_count = len(parameters)
+        self.steps: list[Step] = []
+        self.size = self.shared_size = 0  # of the two buffers, in lines
+        self.ones = {0}
+        self._before_bias = {node.inputs[-1] for node in graph.computed if _has_bias(node)}
 
-        shared = [step.nodes for step in self.steps if not step.nodes[0].per_row]
-        self.shared_size = 0
-        for block in [list(self.leaves.values()), self.constants, *shared]:
+        for block in [[self.one], *self.data, [*self.leaves.values(), *self.constants]]:
+            self._place(block)
+        # Shared nodes never depend on the others, so they can all go first.
+        self._add_steps(node for node in graph.computed if not node.per_row)
+        self._add_steps(node for node in graph.computed if node.per_row)
+
+    def _add_steps(self, nodes: Iterable[Node]) -> None:
+        for tasks in scheduled(nodes):
+            tasks.sort(key=_place_of_input)  # so that the inputs are neighbours, too
+            step = _product(tasks) if tasks[0].nodes[0].weights else _entrywise(tasks)
+            self.steps.append(step)
+            self._place(step.nodes)
+
+    def _place(self, block: Sequence[Node]) -> None:
+        if block and block[0].per_row:
+            for node in block:
+                node.index, self.size = self.size, self.size + 1
+            if block[-1] in self._before_bias:
+                self.ones.add(self.size)
+                self.size += 1
+        else:
             for node in block:
                 node.index, self.shared_size = self.shared_size, self.shared_size + 1
 
-        before_bias = {s.inputs[-1] for s in self.steps if isinstance(s, Product) and s.has_bias}
-        self.one.index, self.ones, self.size = 0, {0}, 1
-        for block in [*self.data, *(step.nodes for step in self.steps if step.nodes[0].per_row)]:
-            for node in block:
-                node.index, self.size = self.size, self.size + 1
-            if block[-1] in before_bias:
-                self.ones.add(self.size)
-                self.size += 1
 
-    def _per_row(self, output: Node) -> Node:
-        """An output that ignores the data, or is the data, still needs a row of its own."""
-        return output if output.per_row and output.op else Node.of(ops.MULTIPLY, [output, self.one])
+def _has_bias(node: Node) -> bool:
+    return node.weights is not None and len(node.weights.nodes) > len(node.inputs)
 
 
-def _grouped(nodes: list[Node]) -> list[Step]:
-    """Nodes at the same depth never depend on each other, so those alike can run together."""
-    groups: dict[tuple[int, bool, bool, Hashable], list[Node]] = {}
-    for node in nodes:
-        node.depth = 1 + max((x.depth for x in node.inputs), default=0)
-        alike: Hashable
-        if is_product := node.is_matrix_row:
-            alike = (halves(tuple(node.inputs))[1], len(node.inputs), node.trains)
-        else:
-            alike = (node.op, *((x.per_row, x.trains) for x in node.inputs))
-        # What does not vary is computed earlier, when the data are loaded: it must stand apart.
-        groups.setdefault((node.depth, is_product, node.varies, alike), []).append(node)
-    return [
-        _product(group) if is_product else _elementwise(group)
-        for (_, is_product, _, _), group in sorted(groups.items(), key=lambda item: item[0][0])
-    ]
+def _place_of_input(task: Task) -> int:
+    inputs = task.nodes[0].inputs
+    return next((x for x in inputs if x.per_row), inputs[0]).index if inputs else 0
 
 
-def _product(nodes: list[Node]) -> Product:
-    rows = [halves(tuple(node.inputs)) for node in nodes]
-    _, inputs, bias = rows[0]
-    return Product(nodes, inputs, [n for w, _, b in rows for n in (*w, *b)], bool(bias))
+def _product(tasks: list[Task]) -> Product:
+    first = tasks[0].nodes
+    weights = [w for node in first if node.weights for w in node.weights.nodes]
+    nodes = _interleaved(task.nodes for task in tasks)
+    inputs = _interleaved(task.nodes[0].inputs for task in tasks)
+    return Product(nodes, inputs, weights, _has_bias(first[0]), len(tasks))
 
 
-def _elementwise(nodes: list[Node]) -> Elementwise:
-    assert nodes[0].op
-    return Elementwise(nodes, nodes[0].op, list(zip(*(node.inputs for node in nodes))))
+def _entrywise(tasks: list[Task]) -> Entrywise:
+    nodes = [task.nodes[0] for task in tasks]
+    op = nodes[0].op
+    assert op
+    if op.vector_rules and len(nodes[0].inputs) > 2:
+        vectors = zip(*(op.vector_rules.split(node.inputs) for node in nodes))
+        return Reduction(nodes, op, [_interleaved(vector) for vector in vectors])
+    return Entrywise(nodes, op, list(zip(*(node.inputs for node in nodes))))
+
+
+def _interleaved(sequences: Iterable[Sequence[Node]]) -> list[Node]:
+    """All their first nodes, then all their second ones, and so on."""
+    return list(chain(*zip(*sequences)))

@@ -1,50 +1,55 @@
-"""Program: a plan's NumPy calls with the buffers that they work on, for a fixed number of rows."""
+"""Program: a plan's passes on NumPy, with the buffers that they work on, for so many rows.
+
+The quick pass runs with floating-point traps on. If one fires, or a result is not finite, the
+careful pass repeats it with the scalar engine's exact rules.
+"""
 
 import math
-from collections.abc import Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..nested import Array
 from . import careful
-from .passes import Passes
-from .plan import Buffers, Plan, rows_of
-from .tape import Call, Tape, aligned
+from .instructions import Listing
+from .numpy_runner import Calls, aligned
+from .plan import Plan
 
 
 class Program:
-    """`shared` holds the parameters, and a run leaves the mean's gradient in `shared_gradient`."""
+    """`shared` is the shared values and their gradients. `listing(careful)` is the instructions."""
 
-    def __init__(self, plan: Plan, rows: int, shared: Array, shared_gradient: Array | None) -> None:
-        self.plan, self.rows = plan, rows
+    def __init__(
+        self,
+        plan: Plan,
+        listing: Callable[[bool], Listing],
+        rows: int,
+        shared: Array,
+        backward: bool,
+    ) -> None:
+        self.plan, self.rows, self._listing = plan, rows, listing
         self.values = aligned((plan.size, rows))
         self.values[sorted(plan.ones)] = 1.0
-        self._values: Buffers = {True: self.values, False: shared}
-        self._gradients: Buffers = {}
-        self._result = np.zeros(0)  # the parameters' gradient
-        if shared_gradient is not None:
-            self._gradients = {True: aligned((plan.size, rows)), False: shared_gradient}
-            self._gradients[True][plan.outputs[0].index] = 1 / rows
-            self._result = shared_gradient[: len(plan.parameters), 0]
-        self._unsound: Buffers | None = None  # the values behind a gradient that was not finite
-        self._once, self._always = self._calls(Tape())
-        self._data = [rows_of(row, self._values).T for row in plan.data]
-        self._mean = partial(self.values[plan.outputs[0].index].dot, np.full(rows, 1 / rows))
-
-    def _calls(self, tape: Tape) -> tuple[list[Call], list[Call]]:
-        Passes(self.plan, tape, self._values, self._gradients)
-        return tape.finish()
+        gradients = aligned((plan.size if backward else 0, rows))
+        if backward:
+            gradients[plan.outputs[0].index] = 1 / rows
+        self._buffers = [self.values, shared[0], gradients, shared[1]]
+        self._leaves = shared[0, : len(plan.leaves), 0]
+        self._gradient = shared[1, : plan.parameter_count if backward else 0, 0]
+        self._quick = Calls(listing(False), self._buffers, rows)
+        self._data = [self.values[row[0].index : row[-1].index + 1].T for row in plan.data]
+        self._losses, self._shares = self.values[plan.outputs[0].index], np.full(rows, 1 / rows)
+        self._unsound: list[Array] = []  # the values behind a gradient that was not finite
 
     @cached_property
-    def _careful_calls(self) -> list[Call]:
-        once, always = self._calls(Tape(careful=True))
-        return once + always
+    def _careful(self) -> Calls:
+        return Calls(self._listing(True), self._buffers, self.rows, careful=True)
 
     def load(self, arrays: Sequence[Any], which: Any) -> None:
         """Take in the rows that `which` picks: a range, or an array of row numbers."""
-        self._which, self._new_data = which, True
+        self._which, self._has_new_data = which, True
         for buffer, array in zip(self._data, arrays):
             buffer[...] = array[which.start : which.stop] if type(which) is range else array[which]
 
@@ -57,24 +62,28 @@ class Program:
         except FloatingPointError:
             pass
         with np.errstate(all="ignore"):
-            for call in self._careful_calls:
+            for call in self._careful.on_new_data + self._careful.each_step:
                 call()
-            careful.raise_first_error(self.plan.steps, self._values, self._which)
-            if math.isfinite(self._mean()) and not np.isfinite(self._result).all():
-                self._unsound = {key: buffer.copy() for key, buffer in self._values.items()}
-            return float(self._mean())
+            careful.raise_first_error(self.plan, self._buffers, self._which)
+            mean = float(self._losses.dot(self._shares))
+        if math.isfinite(mean) and not np.isfinite(self._gradient).all():
+            self._unsound = [buffer.copy() for buffer in self._buffers[:2]]
+        return mean
 
     def infinite_slope(self) -> str | None:
-        values, self._unsound = self._unsound, None
-        return careful.first_infinite_slope(self.plan.steps, values) if values else None
+        values, self._unsound = self._unsound, []
+        return careful.first_infinite_slope(self.plan, values) if values else None
 
     @np.errstate(all="raise", under="ignore")
     def _run_quickly(self) -> float:
         """Right whenever every number is finite. Otherwise it raises, or its result is not."""
-        if self._new_data:
-            for call in self._once:
+        if self._has_new_data:
+            for call in self._quick.on_new_data:
                 call()
-            self._new_data = False
-        for call in self._always:
+            self._has_new_data = False
+        for call in self._quick.each_step:
             call()
-        return float(self._mean()) if self._result.dot(self._result) < math.inf else math.nan
+        # A NaN that is there from the start sets off no trap.
+        if not self._leaves.dot(self._leaves) + self._gradient.dot(self._gradient) < math.inf:
+            return math.nan
+        return float(self._losses.dot(self._shares))

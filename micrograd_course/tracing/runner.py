@@ -1,14 +1,16 @@
 """Runner: a traced function, ready for any number of rows. Large batches go through in chunks."""
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from ..engine import Value
+from ..engine import Value, operands
 from ..nested import Array
 from ..watch import Use, notice
 from .audit import Audit
+from .passes import listing_of
 from .plan import Plan
 from .program import Program
 from .rows import Rows
@@ -25,20 +27,20 @@ class Runner:
     ) -> None:
         self.audit = Audit(function, parameters, table)
         self.plan = plan = Plan(self.audit.trace, parameters)
-        self._shared, self._shared_gradient = np.zeros((2, plan.shared_size, 1))
+        self._shared = np.zeros((2, plan.shared_size, 1))  # the values, and their gradients
         for node in plan.constants:
-            self._shared[node.index] = node.constant
-        self.parameters = self._shared[: len(parameters), 0]
-        self.gradient = self._shared_gradient[: len(parameters), 0]
+            self._shared[0, node.index] = node.constant
+        self.parameters, self.gradient = self._shared[:, : len(parameters), 0]
+        self.listing = functools.cache(functools.partial(listing_of, plan))
         self._chunk_rows = max(16, CHUNK // plan.size)
         self._programs: dict[tuple[int, bool], Program] = {}
         self.read_leaves()
 
-    def read_leaves(self) -> list[float]:
+    def read_leaves(self) -> tuple[float, ...]:
         """Take the current number of each parameter, and of any other Value that is used."""
         notice(Use.LOOK, self)
-        numbers = [leaf._data for leaf in self.plan.leaves]
-        self._shared[: len(numbers), 0] = numbers
+        _, numbers = operands(self.plan.leaves)
+        self._shared[0, : len(numbers), 0] = numbers
         return numbers
 
     def infinite_slope(self) -> str | None:
@@ -88,7 +90,7 @@ class Runner:
         if key not in self._programs:
             if len(self._programs) == KEPT_PROGRAMS:
                 del self._programs[next(iter(self._programs))]
-            gradient = self._shared_gradient if backward else None
-            self._programs[key] = Program(self.plan, len(which), self._shared, gradient)
+            listing = functools.partial(self.listing, backward)
+            self._programs[key] = Program(self.plan, listing, len(which), self._shared, backward)
         self._programs[key].load(table.arrays, which)
         return self._programs[key]

@@ -1,101 +1,184 @@
-"""The traced graph as plain nodes, with each weighted sum in one standard form."""
+"""The traced graph as plain nodes, with each sum in one standard form, however it was written."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
 
 from .. import ops
 from ..engine import Value
 from ..ops import Op, halves
 from .trace import Trace
 
+LONG_SUM = 4  # terms; a shorter sum stays a chain of additions
+
 
 @dataclass(eq=False, slots=True)
 class Node:
     op: Op | None = None
-    inputs: Sequence[Node] = ()
+    inputs: tuple[Node, ...] = ()
     label: str = ""
     per_row: bool = False  # it depends on the data; otherwise all rows share one number
     varies: bool = False  # it depends on a Value that may change between calls
     trains: bool = False  # it depends on a parameter, so it needs a gradient
     constant: float | None = None
-    depth: int = field(default=0, repr=False)
-    index: int = -1  # its row in a buffer
+    # For w·x + b with the same w and b in every row of data, `inputs` is x alone, and this is w, b.
+    weights: Group | None = None
+    index: int = -1  # its line in a buffer
+
+    def __repr__(self) -> str:
+        return f"<Node {self.label or self.index}>"
+
+
+@dataclass(eq=False, slots=True)
+class Group:
+    """Nodes that many sums use together, such as a layer's inputs. Each group is made once."""
+
+    nodes: tuple[Node, ...]
+    per_row: bool  # as in Node, for any of them
+    varies: bool
+    trains: bool
 
     @classmethod
-    def of(cls, op: Op, inputs: Sequence[Node], label: str = "") -> Node:
-        per_row, varies = any(x.per_row for x in inputs), any(x.varies for x in inputs)
-        return cls(op, inputs, label, per_row, varies, any(x.trains for x in inputs))
-
-    @property
-    def is_matrix_row(self) -> bool:
-        """Whether it is w·x + b with the same w and b for every row of data."""
-        if self.op is not ops.DOT:
-            return False
-        w, x, b = halves(tuple(self.inputs))
-        return bool(x) and all(n.per_row for n in x) and not any(n.per_row for n in (*w, *b))
+    def of(cls, nodes: tuple[Node, ...]) -> Group:
+        per_row = varies = trains = False
+        for node in nodes:
+            per_row |= node.per_row
+            varies |= node.varies
+            trains |= node.trains
+        return cls(nodes, per_row, varies, trains)
 
 
-def nodes_of(trace: Trace, parameters: Sequence[Value]) -> dict[Value, Node]:
-    """A Node for each Value. A neuron written as sum(w * x) + b comes out as dot(w, x, b)."""
-    nodes = {p: Node(label=p.label, varies=True, trains=True) for p in parameters}
-    nodes |= {x: Node(label=x.label, per_row=True) for row in trace.data for x in row}
-    values = trace.nodes()
-    uses = Counter(x for value in values for x in value.input_nodes) + Counter(trace.outputs)
-    inner = {x for v in values if v.op is ops.ADD for x in v.input_nodes if uses[x] == 1}
-    open_terms: set[Node] = set()  # used only as a term of a larger sum
-    for value in values:
-        if value.op and value not in trace.outside:
-            inputs = [Node(constant=x) if type(x) is float else nodes[x] for x in value.inputs]
-            node = Node.of(value.op, inputs, value.label)
-            if value in inner:
-                open_terms.add(node)
-            if node.per_row and node.op is ops.DOT:
-                node = _weights_first(node)
-            elif node.per_row and node.op is ops.ADD and value not in inner:
-                node = _as_dot(node, open_terms)
-            nodes[value] = node
-        elif value not in nodes:
-            nodes[value] = Node(label=value.label, varies=True)
-    return nodes
+class Graph:
+    """`computed` has each node after its inputs. `leaves` starts with the parameters."""
+
+    def __init__(self, trace: Trace, parameters: Sequence[Value]) -> None:
+        self.leaves = {p: Node(label=p.label, varies=True, trains=True) for p in parameters}
+        self.data = [[Node(label=x.label, per_row=True) for x in row] for row in trace.data]
+        self.one = Node(label="1", per_row=True)
+        self.constants: dict[str, Node] = {}
+        self.computed: dict[Node, None] = {}
+        self.node_of = self.leaves | dict(zip(chain(*trace.data), chain(*self.data)))
+        self._groups: dict[tuple[Any, ...], Group] = {}
+        self._spread: dict[Node, Node] = {}
+
+        steps = trace.steps()
+        uses = Counter(chain(trace.outputs, *(step.inputs for step in steps)))
+        terms = {x for step in steps if step.op is ops.ADD for x in step.inputs if uses[x] == 1}
+        self._terms: set[Node] = set()  # used only as a term of a larger sum
+        for step in steps:
+            node = self._translated(step)
+            if step in terms:
+                self._terms.add(node)
+            elif step.op is ops.ADD:
+                node = self._as_one_sum(node)
+            node.label = step.label
+            self.node_of[step] = node
+        # An output that ignores the data, or is the data, still needs a per-row line of its own.
+        outputs = map(self._node, trace.outputs)
+        self.outputs = [x if x.per_row and x.op else self._to_every_row(x) for x in outputs]
+
+    def _node(self, x: Any) -> Node:
+        if type(x) is float:
+            return self.constants.setdefault(repr(x), Node(constant=x))
+        if x not in self.node_of:
+            self.node_of[x] = self.leaves[x] = Node(label=x.label, varies=True)
+        return self.node_of[x]
+
+    def _group(self, inputs: tuple[Any, ...]) -> Group:
+        """The group of these Values and constants, or of these nodes."""
+        if float in map(type, inputs) or not (inputs and isinstance(inputs[0], Node)):
+            inputs = tuple(map(self._node, inputs))
+        if inputs not in self._groups:
+            self._groups[inputs] = Group.of(inputs)
+        return self._groups[inputs]
+
+    def _translated(self, step: Value) -> Node:
+        assert step.op
+        if step.op is ops.DOT and len(step.inputs) > 1:
+            w, x, b = map(self._group, halves(step.inputs))
+            if w.per_row and not x.per_row:
+                w, x = x, w
+            if x.per_row and not w.per_row:
+                return self._weighted_sum(w.nodes, x.nodes, list(b.nodes))
+        return self._new(step.op, tuple(map(self._node, step.inputs)))
+
+    def _new(self, op: Op, inputs: tuple[Node, ...]) -> Node:
+        if op.vector_rules and len(inputs) > 2:  # each vector has to lie in one buffer
+            inputs = tuple(chain(*map(self._in_one_buffer, op.vector_rules.split(inputs))))
+        found = Group.of(inputs)
+        node = Node(op, inputs, "", found.per_row, found.varies, found.trains)
+        self.computed[node] = None
+        return node
+
+    def _in_one_buffer(self, nodes: tuple[Node, ...]) -> tuple[Node, ...]:
+        if len({node.per_row for node in nodes}) < 2:
+            return nodes
+        return tuple(node if node.per_row else self._to_every_row(node) for node in nodes)
+
+    def _to_every_row(self, node: Node) -> Node:
+        if node not in self._spread:
+            self._spread[node] = self._new(ops.MULTIPLY, (node, self.one))
+            self._spread[node].label = node.label
+        return self._spread[node]
+
+    def _as_one_sum(self, total: Node) -> Node:
+        """A chain of additions as one node. sum(w * x) + b comes out as dot(w, x, b) does."""
+        additions, products, others = list[Node](), list[Node](), list[Node]()
+        stack = [total]
+        while stack:
+            term = stack.pop()
+            is_open = term is total or term in self._terms
+            if is_open and term.op is ops.ADD and term.per_row == total.per_row:
+                additions.append(term)
+                stack += reversed(term.inputs)
+            elif is_open and term.op is ops.MULTIPLY and _weight_and_input(term):
+                products.append(term)
+            elif term.op is ops.ADD and is_open:  # shared by all rows, as a penalty is
+                others.append(self._as_one_sum(term))
+            elif term.constant != 0.0:  # as sum() starts with
+                others.append(term)
+        if len(products) < 2:
+            products, others = [], products + others
+        is_short = not products and len(others) < LONG_SUM
+        if is_short and all(term in self.computed or not term.op for term in _terms_of(additions)):
+            return total
+        for node in additions + products:
+            del self.computed[node]
+        if not products:
+            return self._sum(others)
+        w, x = zip(*filter(None, map(_weight_and_input, products)))
+        return self._weighted_sum(w, x, others)
+
+    def _weighted_sum(self, w: tuple[Node, ...], x: tuple[Node, ...], others: list[Node]) -> Node:
+        """w·x plus the other terms, one of which may become the bias."""
+        bias = next(((term,) for term in others if not term.per_row), ())
+        if bias:
+            others.remove(bias[0])
+        weights, inputs = self._group(w + bias), self._group(self._in_one_buffer(x))
+        varies, trains = weights.varies or inputs.varies, weights.trains or inputs.trains
+        node = Node(ops.DOT, inputs.nodes, "", True, varies, trains, weights=weights)
+        self.computed[node] = None
+        return self._sum([node, *others])
+
+    def _sum(self, terms: list[Node]) -> Node:
+        if len(terms) >= LONG_SUM:
+            return self._new(ops.SUM, tuple(terms))
+        node, *rest = terms
+        for term in rest:
+            node = self._new(ops.ADD, (node, term))
+        return node
 
 
-def _weights_first(node: Node) -> Node:
-    """dot(x, w) as dot(w, x), with a bias that differs by row added afterwards."""
-    w, x, b = halves(tuple(node.inputs))
-    pairs = [(c, d) if d.per_row else (d, c) for c, d in zip(w, x)]
-    return _weighted_sum(pairs, list(b), node.label) if all(map(_is_weighted, pairs)) else node
+def _terms_of(additions: list[Node]) -> list[Node]:
+    return [term for addition in additions for term in addition.inputs]
 
 
-def _as_dot(total: Node, open_terms: set[Node]) -> Node:
-    pairs, others = list[tuple[Node, Node]](), list[Node]()
-    stack = [total]
-    while stack:
-        term = stack.pop()
-        if term is total or (term.op is ops.ADD and term.per_row and term in open_terms):
-            stack += reversed(term.inputs)
-            continue
-        if term.op is ops.MULTIPLY and term in open_terms:
-            c, d = term.inputs
-            if _is_weighted(pair := (c, d) if d.per_row else (d, c)):
-                pairs.append(pair)
-                continue
-        if term.constant != 0.0:  # as sum() starts with
-            others.append(term)
-    return _weighted_sum(pairs, others, total.label) if len(pairs) > 1 else total
-
-
-def _is_weighted(pair: tuple[Node, Node]) -> bool:
-    return pair[1].per_row and not pair[0].per_row
-
-
-def _weighted_sum(pairs: list[tuple[Node, Node]], others: list[Node], label: str) -> Node:
-    others.sort(key=lambda term: term.per_row)
-    bias = [others.pop(0)] if others and not others[0].per_row else []
-    node = Node.of(ops.DOT, [*(w for w, _ in pairs), *(x for _, x in pairs), *bias])
-    for term in others:
-        node = Node.of(ops.ADD, [node, term])
-    node.label = label
-    return node
+def _weight_and_input(product: Node) -> tuple[Node, Node] | None:
+    a, b = product.inputs
+    if a.per_row == b.per_row:
+        return None
+    return (a, b) if b.per_row else (b, a)

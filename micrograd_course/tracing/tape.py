@@ -1,166 +1,165 @@
-"""Tape: run a rule from the table once on stand-in arrays, and keep the NumPy calls that it made.
+"""Tape: run a rule from the table once on stand-ins, and keep the instructions that it made.
 
-Replaying those calls allocates nothing. Repeated calls are made once, unused ones not at all, and
-those that depend only on the data are set apart, to be made only when the data change.
+A repeated instruction is kept once, an unused one not at all, and those that depend only on the
+data are set apart, to be carried out only when the data change.
 """
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from collections.abc import Hashable, Sequence
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from ..engine import REAL
-from ..nested import Array
-
-Call = Callable[[], object]
-
-# Conditions are kept as 0.0 and 1.0, so that every block holds floats.
-_LOGICAL = {np.bitwise_and: np.logical_and, np.bitwise_or: np.logical_or, np.invert: np.logical_not}
-_NEEDS_OUT_BY_NAME = (np.maximum, np.minimum)
+from ..interop import REAL
+from . import rewrites
+from .instructions import ENTRYWISE, Buffer, Instruction, Listing, Span
 
 
-class Block(NDArrayOperatorsMixin):
-    """Stands for an array of nodes × rows. Arithmetic on it is written down, not done."""
+class StandIn(NDArrayOperatorsMixin):
+    """Stands for the numbers of a span. Arithmetic on it is written down, not done."""
 
-    def __init__(self, tape: Tape, shape: tuple[int, ...], varies: bool, array: Any = None) -> None:
-        self.tape, self.shape, self.varies = tape, shape, varies
-        self.array = array  # None until the tape is finished, for a temporary result
+    def __init__(self, tape: Tape, span: Span, varies: bool = True, terms: int = 1) -> None:
+        self.tape, self.span = tape, span
+        self.varies = varies  # it may change from step to step, even if the data do not
+        self.terms = terms  # if it is a vector, how many entries that has
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         if options.pop("out", inputs[:1])[0] is not inputs[0]:  # only x += y may name an output
             return NotImplemented
         if method != "__call__" or options or ufunc.nout != 1 or ufunc.signature:
             return NotImplemented
-        return self.tape.apply(_LOGICAL.get(ufunc, ufunc), inputs)
+        name = ufunc.__name__
+        if ufunc is getattr(np, name, None) and (name in ENTRYWISE or name in rewrites.COMPOUND):
+            return self.tape.apply(name, *inputs)
+        return self.tape.apply("ufunc", *inputs, detail=ufunc)
 
     def __array_function__(self, function: Any, _: object, inputs: Any, options: Any) -> Any:
         if function is np.where and len(inputs) == 3:
-            return self.tape.apply(_where, inputs)
+            return self.tape.apply("where", *inputs)
         return NotImplemented
 
-    def after_overflow(self, limit: float) -> Block:
-        """This block, with `limit` in place of the NaN that an overflow would leave in it."""
-        return self.tape.apply(np.fmin, [self, limit]) if self.tape.careful else self
+    def sigmoid(self) -> Any:
+        return self.tape.apply("sigmoid", self)
 
-    def __array__(self, *_: object, **__: object) -> Array:
-        raise TypeError("A block has no numbers yet.")
+    def sign(self) -> Any:
+        return self.tape.apply("sign", self)
 
-    def __bool__(self) -> bool:
-        raise TypeError("A block has no numbers yet.")
+    def total(self) -> StandIn:
+        return self._reduced("total")
 
+    def largest(self) -> StandIn:
+        return self._reduced("largest")
 
-def aligned(shape: tuple[int, ...]) -> Array:
-    """Zeros that start on a 64-byte boundary, from which vector instructions read fastest."""
-    size = math.prod(shape)
-    padded = np.zeros(size + 8)
-    return padded[-padded.ctypes.data % 64 // 8 :][:size].reshape(shape)
+    def _reduced(self, name: str) -> StandIn:
+        if self.terms == 1:
+            return self
+        return self.tape.result_of(name, [self], self.span.lines // self.terms)
 
+    def _has_no_numbers(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("A stand-in has no numbers yet.")
 
-def _where(condition: Array, a: Array, b: Array, out: Array) -> None:
-    out[...] = np.where(condition, a, b)
-
-
-@dataclass
-class _Entry:
-    function: Callable[..., object]  # takes the inputs and then the output
-    inputs: Sequence[Any]
-    output: Block
+    __array__ = __bool__ = _has_no_numbers
 
 
 class Tape:
-    """Unless it is `careful`, its calls are right only while every number is finite."""
+    """Unless it is `careful`, its instructions are right only while every number is finite."""
 
-    def __init__(self, careful: bool = False) -> None:
+    def __init__(self, buffers: Sequence[Buffer], careful: bool = False) -> None:
         self.careful = careful
-        self._entries: list[_Entry] = []
-        self._known: dict[Hashable, Block] = {}
-        self._filled: dict[tuple[float, tuple[int, ...]], Array] = {}
+        self._buffers, self._named = list(buffers), len(buffers)
+        self._written: list[tuple[Instruction, bool]] = []  # and whether each varies
+        self._known: dict[Hashable, StandIn] = {}
+        self._origin: dict[Span, tuple[str, Sequence[Any]]] = {}  # of an entrywise result
+        self._moved: dict[int, Span] = {}  # results that are computed straight into a named buffer
 
-    def block(self, array: Array, varies: bool = True) -> Block:
-        return Block(self, array.shape, varies, array)
+    def per_row(self, x: StandIn) -> bool:
+        return self._buffers[x.span.buffer].per_row
 
-    def write(self, function: Any, inputs: Sequence[Any], out: Array) -> Block:
-        """Note the call function(*inputs, out)."""
-        output = self.block(out, any(x.varies for x in inputs if isinstance(x, Block)))
-        self._entries.append(_Entry(function, inputs, output))
-        return output
+    def origin(self, x: Any, name: str) -> Sequence[Any] | None:
+        """The inputs that x was made from, if it was made by this instruction."""
+        if not isinstance(x, StandIn):
+            return None
+        made_by, inputs = self._origin.get(self._moved.get(x.span.buffer, x.span), ("", ()))
+        return inputs if made_by == name else None
 
-    def apply(self, function: Any, inputs: Sequence[Any], shared: bool = True) -> Block:
-        """Note an entry-by-entry call. A result that is added to later must not be `shared`."""
-        if not all(isinstance(x, (Block, *REAL)) for x in inputs):
+    def knows(self, name: str, *inputs: Any) -> bool:
+        return self._key(name, inputs, None) in self._known
+
+    def apply(self, name: str, *inputs: Any, detail: Any = None, fresh: bool = False) -> Any:
+        """An entrywise instruction. A result that will be added to must be `fresh`."""
+        if not all(isinstance(x, (StandIn, *REAL)) for x in inputs):
             raise TypeError("A rule may combine its inputs only with plain numbers.")
-        inputs = [x if isinstance(x, Block) else float(x) for x in inputs]
-        blocks = [x for x in inputs if isinstance(x, Block)]
-        number = next((x for x in inputs if isinstance(x, float)), None)
-        last = number is inputs[-1]
-        if function is np.power and last and number == 2.0:
-            return self.apply(np.square, blocks)
-        if (function is np.add and number == 0.0) or (
-            number == 1.0 and (function is np.multiply or (function is np.power and last))
-        ):
-            return blocks[0]
-        key = (function, *(id(x) if isinstance(x, Block) else repr(x) for x in inputs))
-        if shared and key in self._known:
-            return self._known[key]
-        shape = (max(x.shape[0] for x in blocks), max(x.shape[1] for x in blocks))
-        result = Block(self, shape, any(x.varies for x in blocks))
-        self._entries.append(_Entry(function, inputs, result))
-        if shared:
-            self._known[key] = result
+        inputs = tuple(x if isinstance(x, StandIn) else float(x) for x in inputs)
+        if (better := rewrites.rewritten(self, name, inputs)) is not None:
+            return better
+        stand_ins = [x for x in inputs if isinstance(x, StandIn)]
+        result = self.result_of(name, inputs, max(x.span.lines for x in stand_ins), detail, fresh)
+        result.terms = max(x.terms for x in stand_ins)
+        self._origin[self._moved.get(result.span.buffer, result.span)] = (name, inputs)
         return result
 
-    def store(self, result: Block | float, out: Array) -> None:
-        """Have a result end up in `out`: if possible, by computing it there in the first place."""
-        if isinstance(result, Block) and result.array is None and result.shape == out.shape:
-            result.array = out
-        else:
-            self.write(np.positive, [result if isinstance(result, Block) else float(result)], out)
+    def result_of(
+        self,
+        name: str,
+        inputs: Sequence[Any],
+        lines: int,
+        detail: Any = None,
+        fresh: bool = False,
+        per_row: bool | None = None,
+    ) -> StandIn:
+        """Any instruction, with a new buffer for its result."""
+        key = self._key(name, inputs, (lines, detail))
+        if key in self._known and not fresh:
+            return self._known[key]
+        if per_row is None:
+            per_row = any(self.per_row(x) for x in inputs if isinstance(x, StandIn))
+        self._buffers.append(Buffer(lines, per_row))
+        result = self.write(name, inputs, Span(len(self._buffers) - 1, 0, lines), detail)
+        if not fresh:
+            self._known[key] = self._known[self._key(name, inputs, None)] = result
+        return result
 
-    def finish(self) -> tuple[list[Call], list[Call]]:
-        """The calls to make when the data change, and those to make at every step."""
-        last_use: dict[int, _Entry] = {}
-        needed = []
-        for entry in reversed(self._entries):
-            if entry.output.array is not None or id(entry.output) in last_use:
-                needed.append(entry)
-                for x in entry.inputs:
-                    last_use.setdefault(id(x), entry)
+    def write(self, name: str, inputs: Sequence[Any], out: Span, detail: Any = None) -> StandIn:
+        varies = any(x.varies for x in inputs if isinstance(x, StandIn))
+        spans = tuple(x.span if isinstance(x, StandIn) else float(x) for x in inputs)
+        self._written.append((Instruction(name, spans, out, detail), varies))
+        return StandIn(self, out, varies)
 
-        # A temporary's array serves again once it has been read for the last time.
-        spare: dict[tuple[int, ...], list[Array]] = {}
-        borrowed: set[int] = set()
-        once, always = list[Call](), list[Call]()
-        for entry in reversed(needed):
-            for x in entry.inputs:
-                if id(x) in borrowed and last_use[id(x)] is entry:
-                    borrowed.remove(id(x))
-                    spare.setdefault(x.shape, []).append(x.array)
-            out = entry.output
-            if out.array is None:
-                reusable = spare.get(out.shape) if out.varies else None
-                out.array = reusable.pop() if reusable else aligned(out.shape)
-                borrowed.update([id(out)] * out.varies)
-            (always if out.varies else once).append(self._bound(entry))
-        return once, always
+    def store(self, result: StandIn | float, out: Span, varies: bool = False) -> None:
+        """Have a result end up in `out`: if possible, by computing it there in the first place.
 
-    def _bound(self, entry: _Entry) -> Call:
-        function = entry.function
-        # NumPy takes a number fastest as an array: of no dimensions, or of full size for maximum.
-        by_name = function in _NEEDS_OUT_BY_NAME
-        shape = entry.output.shape if by_name else ()
-        inputs = [x.array if isinstance(x, Block) else self._full(x, shape) for x in entry.inputs]
-        if by_name:
-            return partial(function, *inputs, out=entry.output.array)
-        return partial(function, *inputs, entry.output.array)
+        If `varies`, it is written at every step, whatever it depends on.
+        """
+        if isinstance(result, StandIn) and result.varies >= varies:
+            buffer = result.span.buffer
+            is_temporary = buffer >= self._named and buffer not in self._moved
+            wanted = Buffer(out.lines, self._buffers[out.buffer].per_row)
+            if is_temporary and self._buffers[buffer] == wanted:
+                self._moved[buffer] = out
+                if result.span in self._origin:
+                    self._origin[out] = self._origin[result.span]
+                return
+        self.write("positive", [result], out)
+        if varies:
+            self._written[-1] = (self._written[-1][0], True)
 
-    def _full(self, number: float, shape: tuple[int, ...]) -> Array:
-        if (number, shape) not in self._filled:
-            self._filled[number, shape] = aligned(shape)
-            self._filled[number, shape][...] = number
-        return self._filled[number, shape]
+    def _key(self, name: str, inputs: Sequence[Any], more: Hashable) -> Hashable:
+        spans = (x.span if isinstance(x, StandIn) else repr(x) for x in inputs)
+        return (name, more, *spans)
+
+    def finish(self) -> Listing:
+        def placed(x: Any) -> Any:
+            if isinstance(x, Span) and (home := self._moved.get(x.buffer)):
+                return Span(home.buffer, home.start + x.start, x.lines)
+            return x
+
+        read: set[int] = set()
+        kept: dict[bool, list[Instruction]] = {False: [], True: []}
+        for (name, inputs, output, detail), varies in reversed(self._written):
+            output = placed(output)
+            if output.buffer < self._named or output.buffer in read or name == "require":
+                kept[varies].append(Instruction(name, tuple(map(placed, inputs)), output, detail))
+                read.update(x.buffer for x in inputs if isinstance(x, Span))
+        return Listing(self._buffers, self._named, kept[False][::-1], kept[True][::-1])

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..checks import as_list
-from ..engine import Value, order
+from ..engine import Value, operands, order
 from ..record import with_leaves
 from ..roles import Role
 from ..text.notation import indexed
@@ -52,7 +52,8 @@ class Trace:
 
 
 def _written(x: Any) -> str:
-    return repr(x._data if isinstance(x, Value) else x)
+    _, (number,) = operands([x])
+    return repr(number)
 
 
 class Datum(Value):
