@@ -207,3 +207,21 @@ def test_a_noisy_function_never_passes_a_wrong_slope():
         assert gradcheck(square(lambda x: 2 * x), [x], tolerance=0.02)
     check = gradcheck(square(lambda x: 2 * x), [1.3])
     assert not check and check.wrong == [] and "cannot tell" in repr(check)
+
+
+def test_grad_wants_every_entry_to_be_a_value():
+    x = Value(1)
+    with pytest.raises(TypeError, match="flat list of the Values"):
+        grad(x * x, [x, 2.0])
+
+
+def test_where_kinks_meet_the_slopes_right_beside_them_are_what_counts():
+    def right_only_from_afar(x):
+        return x.relu() - 2 * (-x).relu() + 5 * math.tanh(x.data)
+
+    assert gradcheck(right_only_from_afar, [0]).wrong == [0]
+
+
+def test_a_kink_under_a_large_offset_is_judged_by_the_nudges_that_rounding_leaves():
+    assert gradcheck(lambda x: x.relu() + 1e7, [0]).kinks == [0]
+    assert gradcheck(lambda x: x**3 + 1e-2, [0]).slopes[0].verdict == "ok"

@@ -218,3 +218,38 @@ def test_a_set_may_refer_to_parameters_but_cannot_be_their_only_home():
     assert len(model.parameters()) == 4
     with pytest.raises(TypeError, match=r"cannot be saved.*in lists"):
         model.state_dict()
+
+
+def test_tied_containers_have_a_name_for_each_way_to_them_but_a_shared_helper_has_one():
+    model = Module()
+    model.a = model.b = {"w": Value(1)}
+    model.c = model.d = SimpleNamespace(w=Value(2))
+    assert list(model.state_dict()) == ["a.w", "b.w", "c.w"]
+
+
+def test_a_state_from_0_1_0_whose_unnamed_parameters_leave_out_an_activations():
+    layer = Layer(2, 1, activation=Leaky(), seed=0)
+    layer.neurons[0].gain = Value(1)
+    with pytest.warns(UserWarning, match="activation.slope"):
+        layer.load_state_dict({"weight": [[1, 2]], "bias": [3], "other_parameters": [4]})
+    assert values(layer.parameters()).tolist() == [0.25, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("state", "message"),
+    [
+        ({"fixed.0": "text", "fixed.1": 1}, "not an array of numbers"),
+        ({"fixed.0": [1, 2, 3], "fixed.1": 1}, r"should have shape \(2,\)"),
+        ({"fixed.0": [5, 5], "fixed.1": 2}, "lies in a tuple"),
+        ({"fixed.0": [5, 5], "fixed.1": 1, "fixed.2": 0}, "unknown"),
+    ],
+)
+def test_plain_numbers_that_do_not_fit_change_nothing(state, message):
+    class Model(Module):
+        def __init__(self):
+            self.fixed = (np.zeros(2), 1)
+
+    model = Model()
+    with pytest.raises((TypeError, ValueError), match=message):
+        model.load_state_dict(state)
+    assert not model.fixed[0].any()

@@ -1,4 +1,5 @@
 import copy
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -291,3 +292,10 @@ def test_an_optimizer_refuses_what_it_cannot_train():
     ]:
         with pytest.raises((TypeError, ValueError), match=message):
             optim.SGD(parameters)
+
+
+def test_an_infinite_number_is_not_blamed_on_the_slope_that_it_reaches():
+    w = Value(0)
+    ((w - math.inf) ** (w + 2)).backward()
+    with pytest.raises(optim.Diverged, match="learning rate"):
+        optim.SGD([w]).step()

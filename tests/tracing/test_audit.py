@@ -26,6 +26,7 @@ from micrograd_course import (
     values,
     vectorize,
 )
+from micrograd_course.tracing import reach
 
 
 def plain_loop(row_loss, parameters, *data):
@@ -264,6 +265,12 @@ def ways_to_change_a_number():
         def number(self):
             return float(self.training)
 
+    class Reader:
+        def __init__(self):
+            self.number = array[0]
+
+    tagged = type("Tagged", (list,), {"tag": 0.0})()
+
     def rebind():
         nonlocal local
         local = 1.0
@@ -280,6 +287,8 @@ def ways_to_change_a_number():
     yield "class", other.number, partial(setattr, Model, "training", True)
     yield "pandas", lambda: frame.sum(), partial(frame.__setitem__, 0, 1.0)
     yield "a Value's attribute", lambda: leaf.mask, partial(setattr, leaf, "mask", 1.0)
+    yield "constructor", lambda: Reader().number, partial(array.fill, 1)
+    yield "attribute of a list", lambda: tagged.tag, partial(setattr, tagged, "tag", 1.0)
     yield "a function's attribute", lambda: rebind.number, partial(setattr, rebind, "number", 1.0)
     yield "environment", lambda: float(os.environ["LAMBDA"]), partial(os.environ.update, LAMBDA="1")
     yield "a Value's grad", lambda: leaf.grad, partial(setattr, leaf, "grad", 1.0)
@@ -372,3 +381,9 @@ def test_fit_sees_what_a_schedule_changes():
         4,
         16,
     ]
+
+
+@pytest.mark.parametrize(("entry", "is_watched"), [(1.0, False), (Value(1), True)])
+def test_a_long_list_is_copied_only_if_it_holds_weights(entry, is_watched):
+    long = [entry] * (reach.LONGEST + 1)
+    assert reach.Reach(lambda: long).is_complete is is_watched

@@ -342,3 +342,16 @@ def test_a_data_frames_columns_are_matched_by_name_between_calls():
     batch_loss, frame = vectorize(lambda x: x[0] - x[1], []), pd.DataFrame({"a": [5], "b": [1]})
     assert batch_loss(frame).data == batch_loss(frame[["b", "a"]]).data == 4
     assert copy.deepcopy(batch_loss)([[7, 1]]).data == 6
+
+
+@pytest.mark.parametrize("constant", [0, 1, -2.5])
+@pytest.mark.parametrize("terms", [1, 2, 5])
+def test_sums_of_any_length_with_constants_and_shared_terms(terms, constant):
+    ws = [Value(i + 0.5) for i in range(terms)]
+
+    def row_loss(x):
+        penalty = sum((w * w for w in ws), constant)
+        weighted = sum((w * each for w, each in zip(ws, x)), constant)
+        return weighted + penalty + sum(each.tanh() for each in x) + constant + ws[0]
+
+    assert assert_same(row_loss, ws, np.random.default_rng(0).normal(size=(3, terms)))
