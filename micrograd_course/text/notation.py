@@ -1,17 +1,23 @@
 """How numbers and labels are written, everywhere.
 
-A label is the user's text. It appears as typed, except that _{...} and ^{...} become scripts.
+A label is the user's text. It appears as typed, except for the scripts and symbols of labels.py.
 """
 
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from .labels import standard_form
+
 LONGEST_LABEL = 48  # characters; the rest becomes "…"
+DIGITS = 4  # significant digits, unless an equation needs more to be true
 MOST_TERMS = 8  # of one sum or argument list; the middle is left out and counted
+FIRST_TERMS, LAST_TERMS = 4, 2  # those that are then left in
+
+Part = tuple[str, str]  # of a label: its position, which is "", "_" or "^", and its text
 
 
-def number(x: float, digits: int = 4) -> str:
+def number(x: float, digits: int = DIGITS) -> str:
     """x to `digits` significant digits, so that a tiny gradient never looks like 0.
 
     >>> number(-24.0), number(1 / 3), number(-1e-9), number(123456.0), number(-0.0)
@@ -23,13 +29,19 @@ def number(x: float, digits: int = 4) -> str:
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
 
 
-def label_parts(label: object) -> list[tuple[str, str]]:
-    """A label as (position, text) pairs, where the position is "", "_" or "^".
+def typeset_number(x: float) -> str:
+    """A number for a picture or a page, which have a true minus sign."""
+    return number(x).replace("-", "−")
+
+
+def label_parts(label: object) -> list[Part]:
+    """A label as its ordinary text, its subscripts and its superscripts.
 
     >>> label_parts("w_{12}^{(1)}")
     [('', 'w'), ('_', '12'), ('^', '(1)')]
     """
-    first, *rest = re.split(r"([_^])\{([^{}]+)\}", printable(label))
+    text = printable(standard_form(str(label)))
+    first, *rest = re.split(r"([_^])\{([^{}]+)\}", text)
     parts = [("", first)]
     for position, script, after in zip(rest[::3], rest[1::3], rest[2::3]):
         parts += [(position, script), ("", after)]
@@ -52,8 +64,13 @@ def indexed(letter: str, indices: Sequence[int] = (), layer: int | None = None) 
     >>> indexed("w", [1, 2], layer=1), indexed("w", [1, 12])
     ('w_{12}^{(1)}', 'w_{1,12}')
     """
-    below = ("," if max(indices, default=0) > 9 else "").join(map(str, indices))
-    return letter + (f"_{{{below}}}" if below else "") + (f"^{{({layer})}}" if layer else "")
+    label = letter
+    if indices:
+        separator = "," if max(indices) > 9 else ""
+        label += f"_{{{separator.join(map(str, indices))}}}"
+    if layer:
+        label += f"^{{({layer})}}"
+    return label
 
 
 def counted(count: int, noun: str) -> str:
@@ -65,4 +82,5 @@ def abridged(items: Sequence[Any], spell: Callable[[Any], str] = str) -> list[st
     """The items, or the first and last of them around a count of the others."""
     if len(items) <= MOST_TERMS:
         return [*map(spell, items)]
-    return [*map(spell, items[:4]), f"… {len(items) - 6:,} more …", *map(spell, items[-2:])]
+    left_out = f"… {len(items) - FIRST_TERMS - LAST_TERMS:,} more …"
+    return [*map(spell, items[:FIRST_TERMS]), left_out, *map(spell, items[-LAST_TERMS:])]
