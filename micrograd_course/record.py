@@ -2,12 +2,15 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from functools import cached_property
 
 from .checks import check_root
 from .engine import Value, operands, order
 from .text.notation import LONGEST_LABEL, number, printable
 from .text.styles import TEXT
+
+Use = tuple[Value, int]  # a node that takes another, and as which of its inputs
 
 
 def passed(upstream: float, slope: float) -> float:
@@ -42,35 +45,49 @@ class Record:
     @cached_property
     def name(self) -> dict[Value, str]:
         """A different label for each node: its own, or else L for the root and v₁, v₂, ..."""
-        shown = {label: TEXT.name(label) for label in set(map(str, self.label.values()))}
+        labels = {node: str(own) for node, own in self.label.items() if _is_label(own)}
+        shown = {label: TEXT.name(label) for label in set(labels.values())}
         taken = set(shown.values())
-        may_clash = any(text.startswith("v") for text in taken)
-        unused = (
-            label
-            for label in map("v_{{{}}}".format, itertools.count(1))
-            if not (may_clash and TEXT.name(label) in taken)
-        )
+        unused = _unused_names(taken)
         names, times = {}, dict.fromkeys(taken, 0)
-        for node, own in self.label.items():
-            label = "" if own is None else str(own)
-            if not label.strip():
+        for node in self.nodes:
+            if node not in labels:
                 names[node] = "L" if node is self.root and "L" not in taken else next(unused)
                 continue
-            times[shown[label]] += 1
-            if (nth := times[shown[label]]) > 1:  # as when a network has run on several rows
-                label = f"{printable(label, LONGEST_LABEL - 8)}#{nth}"
-            names[node] = label
+            label = labels[node]
+            text = shown[label]
+            times[text] += 1
+            if times[text] == 1:
+                names[node] = label
+                continue
+            while f"{text}#{times[text]}" in taken:
+                times[text] += 1
+            # The label has been met before, as when a network has run on several rows.
+            names[node] = f"{printable(label, LONGEST_LABEL - 8)}#{times[text]}"
         return names
 
     @cached_property
-    def uses(self) -> dict[Value, list[tuple[Value, int]]]:
-        """Where each node goes: (the node that uses it, as which input), in backward order."""
-        uses: dict[Value, list[tuple[Value, int]]] = {node: [] for node in self.nodes}
+    def uses(self) -> dict[Value, list[Use]]:
+        """Where each node goes, in backward order."""
+        uses: dict[Value, list[Use]] = {node: [] for node in self.nodes}
         for node in reversed(self.nodes):
             for position, x in enumerate(node.inputs):
                 if isinstance(x, Value):
                     uses[x].append((node, position))
         return uses
+
+
+def _is_label(label: object) -> bool:
+    return label is not None and str(label).strip() != ""
+
+
+def _unused_names(taken: set[str]) -> Iterator[str]:
+    """v₁, v₂, ..., except for those that would print as one of `taken`."""
+    may_clash = any(text.startswith("v") for text in taken)
+    for i in itertools.count(1):
+        label = f"v_{{{i}}}"
+        if not may_clash or TEXT.name(label) not in taken:
+            yield label
 
 
 def check_unchanged(x: Value, then: float, reader: str) -> None:
