@@ -2,21 +2,33 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
 
 from .calculus import grad
 from .engine import Value
+from .nested import Array
 from .nn import MLP
-from .text.document import Block, Document, Equation, Heading
+from .text.document import Block, Document, Heading
+from .text.equations import Equation
+from .text.formulas import Name
 from .text.notation import counted
-from .text.styles import Style
 from .tracing.rows import Rows
 from .training import columns_of, predict
 
 FLAT = 0.01  # a slope smaller than this passes next to no gradient
 MOSTLY = 0.9  # of the rows
+
+
+class Status(StrEnum):
+    """A Unit holds these as plain strings, which is how users print, compare and pickle them."""
+
+    FINE = "fine"
+    SATURATED = "saturated"
+    DEAD = "dead"
+    OFF = "off"  # its slope is 0, but it was shown only one row
 
 
 @dataclass(frozen=True)
@@ -25,7 +37,7 @@ class Unit:
     index: int
     label: str
     active: float  # the share of rows on which its slope is at least FLAT
-    status: str  # "fine", "saturated", "dead", or "off" if it was shown only one row
+    status: str  # a Status
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,20 +48,23 @@ class UnitReport(Document):
 
     @property
     def dead(self) -> list[Unit]:
-        return [unit for unit in self.units if unit.status == "dead"]
+        return [unit for unit in self.units if unit.status == Status.DEAD]
 
     @property
     def saturated(self) -> list[Unit]:
-        return [unit for unit in self.units if unit.status == "saturated"]
+        return [unit for unit in self.units if unit.status == Status.SATURATED]
 
-    def blocks(self, style: Style) -> Iterator[Block]:
+    def blocks(self) -> Iterator[Block]:
         units = counted(len(self.units), "unit")
         yield Heading(f"{units}: {len(self.dead)} dead, {len(self.saturated)} saturated")
-        words = {"dead": "dead: its slope is 0 on every row", "off": "off for this input"}
         for unit in self.units:
-            if unit.status != "fine":
-                remark = words.get(unit.status, f"saturated on {1 - unit.active:.0%} of the rows")
-                yield Equation([style.name(unit.label)], remark)
+            if unit.status == Status.DEAD:
+                yield Equation([Name(unit.label)], "dead: its slope is 0 on every row")
+            elif unit.status == Status.OFF:
+                yield Equation([Name(unit.label)], "off for this input")
+            elif unit.status == Status.SATURATED:
+                remark = f"saturated on {1 - unit.active:.0%} of the rows"
+                yield Equation([Name(unit.label)], remark)
 
 
 def unit_report(model: MLP, X: Any) -> UnitReport:
@@ -76,10 +91,15 @@ def unit_report(model: MLP, X: Any) -> UnitReport:
 
         X, slopes = np.hsplit(predict(outputs_and_slopes, z), 2)
         for j, (neuron, slope) in enumerate(zip(layer.neurons, np.abs(slopes.T))):
-            if not slope.any():
-                status = "dead" if len(slope) > 1 else "off"
-            else:
-                status = "saturated" if np.mean((slope > 0) & (slope < FLAT)) >= MOSTLY else "fine"
             if neuron.nonlin:
-                units.append(Unit(i, j, neuron.h_label, float(np.mean(slope >= FLAT)), status))
+                active = float(np.mean(slope >= FLAT))
+                units.append(Unit(i, j, neuron.h_label, active, _status(slope).value))
     return UnitReport(units)
+
+
+def _status(slope: Array) -> Status:
+    """From the size of a unit's slope on each row."""
+    if not slope.any():
+        return Status.DEAD if len(slope) > 1 else Status.OFF
+    nearly_flat = (slope > 0) & (slope < FLAT)
+    return Status.SATURATED if np.mean(nearly_flat) >= MOSTLY else Status.FINE

@@ -7,7 +7,7 @@ from micrograd_course.text.styles import TEXT
 
 from . import palette
 from .measure import caption, slope_text
-from .scene import Box, Row, Scene
+from .scene import Box, Kind, Row, Scene
 
 
 def to_dot(scene: Scene, direction: str) -> str:
@@ -19,7 +19,9 @@ def to_dot(scene: Scene, direction: str) -> str:
     name = {box: f"n{i}" for i, box in enumerate(scene.boxes)}
     for box in scene.boxes:
         look = (
-            {"style": "filled", "fillcolor": palette.PARAMETER} if box.kind == "parameter" else {}
+            {"style": "filled", "fillcolor": palette.PARAMETER}
+            if box.kind is Kind.PARAMETER
+            else {}
         )
         graph.node(name[box], _label(*_lines(box)), **look)
     for arrow in scene.arrows:
@@ -33,8 +35,8 @@ def to_dot(scene: Scene, direction: str) -> str:
 
 
 def _lines(box: Box) -> list[str]:
-    heading = TEXT.name(box.name) + caption(box)
-    return [heading] if box.kind == "constant" else [heading, *map(_numbers, box.rows)]
+    heading = TEXT.name(box.name) + "".join(TEXT.script(*part) for part in caption(box))
+    return [heading] if box.kind is Kind.CONSTANT else [heading, *map(_numbers, box.rows)]
 
 
 def _numbers(row: Row) -> str:

@@ -5,10 +5,10 @@ from itertools import pairwise
 
 from micrograd_course.engine import Value, order
 from micrograd_course.record import with_leaves
-from micrograd_course.text.notation import label_parts, number
+from micrograd_course.text.notation import Part, label_parts, number
 
 from .measure import caption, slope_text
-from .scene import Scene
+from .scene import Kind, Scene
 
 MOST_NODES, MOST_EDGES = 2_000, 3_000  # in the operations view, constants included
 MOST_WEIGHTS = 20_000  # in the neuron view
@@ -67,14 +67,19 @@ def check_export(seconds: float, suffix: str) -> None:
 def seconds_for_text(scene: Scene) -> float:
     """Nearly all of a PDF's time, and part of a PNG's: each character is shaped on its own."""
     labelled = [arrow for arrow in scene.arrows if arrow.label_at]
-    rows = [row for box in scene.boxes if box.kind != "constant" for row in box.rows]
+    rows = [row for box in scene.boxes if box.kind is not Kind.CONSTANT for row in box.rows]
     rows += [arrow.weight for arrow in labelled if arrow.weight]
     names = [box.name for box in scene.boxes] + [row.label for row in rows if row.label]
-    texts = ["".join(text for _, text in label_parts(name)) for name in names]
+    texts = [_characters(label_parts(name)) for name in names]
     texts += [number(x) for row in rows for x in (row.value, row.gradient or 0)]
     texts += [slope_text(arrow.slope) for arrow in labelled if arrow.slope is not None]
-    captions = [caption(box) for box in scene.boxes if not box.compact]  # each joins its name
+    # A caption joins its box's name, and so is no text of its own.
+    captions = [_characters(caption(box)) for box in scene.boxes if not box.compact]
     return SECONDS_PER_TEXT * len(texts) + SECONDS_PER_CHARACTER * sum(map(len, texts + captions))
+
+
+def _characters(parts: list[Part]) -> str:
+    return "".join(text for _, text in parts)
 
 
 def seconds_for_paint(scene: Scene, area: float, scale: float) -> float:

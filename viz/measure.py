@@ -5,10 +5,9 @@ No font is at hand when a picture is made, so widths are Arial's and Times's, ro
 
 import unicodedata
 
-from micrograd_course.text.notation import label_parts
-from micrograd_course.text.styles import HTML
+from micrograd_course.text.notation import Part, label_parts, typeset_number
 
-from .scene import Arrow, Box, Row
+from .scene import Arrow, Box, Kind, Row
 
 NAME_SIZE, TEXT_SIZE, NUMBER_SIZE, EDGE_SIZE = 17, 12, 13, 11.5
 SCRIPT = 0.68  # the size of a script, against its base
@@ -29,15 +28,23 @@ _EMS = {
 
 
 def text_width(text: str, size: float) -> float:
-    wide = sum(1.3 for c in text if c not in _EMS and unicodedata.east_asian_width(c) == "W")
-    rest = (c for c in text if c in _EMS or unicodedata.east_asian_width(c) != "W")
-    return size * (wide + sum(_EMS.get(c, 1.02) for c in rest))
+    return size * sum(map(_ems, text))
+
+
+def _ems(character: str) -> float:
+    if character in _EMS:
+        return _EMS[character]
+    return 1.3 if unicodedata.east_asian_width(character) == "W" else 1.02
 
 
 def label_width(label: str, size: float = NAME_SIZE) -> float:
-    """The width of a label, in which a subscript and a superscript share their place."""
+    return parts_width(label_parts(label), size)
+
+
+def parts_width(parts: list[Part], size: float) -> float:
+    """A subscript and a superscript share their place."""
     total, pending = 0.0, {"_": 0.0, "^": 0.0}
-    for position, text in label_parts(label):
+    for position, text in parts:
         if position and not pending[position]:
             pending[position] = text_width(text, size * SCRIPT)
         else:
@@ -47,37 +54,40 @@ def label_width(label: str, size: float = NAME_SIZE) -> float:
 
 
 def slope_text(slope: float) -> str:
-    return f"×{HTML.factor(slope)}"
+    written = typeset_number(slope)
+    return f"×({written})" if slope < 0 else f"×{written}"
 
 
-def caption(box: Box) -> str:
+def caption(box: Box) -> list[Part]:
     """What follows the name in a box's heading."""
-    if box.kind == "constant":
-        return HTML.number(box.rows[0].value)
-    operation = box.operation + (" (off)" if box.kind == "inactive" else "")
-    return f" = {operation}" if box.name and operation else operation
+    if box.kind is Kind.CONSTANT:
+        return [("", typeset_number(box.rows[0].value))]
+    parts = box.operation
+    if box.kind is Kind.INACTIVE:
+        parts = [*parts, ("", " (off)")]
+    return [("", " = "), *parts] if box.name and parts else parts
 
 
 def cell_width(rows: list[Row], size: float = NUMBER_SIZE) -> float:
     numbers = [x for row in rows for x in (row.value, row.gradient) if x is not None]
-    return max(30, rows[0].room, *(text_width(HTML.number(x), size) + 10 for x in numbers))
+    return max(30, rows[0].room, *(text_width(typeset_number(x), size) + 10 for x in numbers))
 
 
 def side_width(box: Box) -> float:
     """The room to the left of the cells: for the rows' labels, or a compact box's name."""
     if box.compact:
-        return max(box.room, label_width(box.name) + (34 if box.kind == "inactive" else 12))
+        return max(box.room, label_width(box.name) + (34 if box.kind is Kind.INACTIVE else 12))
     widest = max(label_width(row.label, NUMBER_SIZE + 2) for row in box.rows)
-    return widest and widest + 12
+    return widest + 12 if widest else 0.0
 
 
 def box_size(box: Box) -> tuple[float, float]:
-    if box.kind == "constant":
-        return text_width(caption(box), TEXT_SIZE) + 14, 20
+    if box.kind is Kind.CONSTANT:
+        return parts_width(caption(box), TEXT_SIZE) + 14, 20
     cells = side_width(box) + 2 * cell_width(box.rows) + 3 * INSET
     if box.compact:
         return cells, ROW + INSET
-    heading = label_width(box.name) + text_width(caption(box), TEXT_SIZE) + 16
+    heading = label_width(box.name) + parts_width(caption(box), TEXT_SIZE) + 16
     return max(78, cells, heading), HEADING + ROW * len(box.rows)
 
 

@@ -1,6 +1,9 @@
 """A scene: the boxes, arrows and bands of a picture. A view fills it in; svg.py draws it."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
+
+from micrograd_course.text.notation import Part
 
 Point = tuple[float, float]
 
@@ -16,12 +19,21 @@ class Row:
     room: float = 0.0  # the least width of each cell, so that a column of rows lines up
 
 
+class Kind(StrEnum):
+    """What a box stands for. The SVG has these as class names."""
+
+    NODE = "node"
+    PARAMETER = "parameter"
+    CONSTANT = "constant"
+    INACTIVE = "inactive"  # a unit whose slope is 0 for this input
+
+
 @dataclass(eq=False)
 class Box:
     name: str
-    operation: str
+    operation: list[Part]
     rows: list[Row]
-    kind: str = "node"  # or "parameter", "constant" or "inactive"
+    kind: Kind = Kind.NODE
     compact: bool = False  # the name stands beside the numbers, not above them
     room: float = 0.0  # the least width of that name
     tip: str = ""  # shown on hover

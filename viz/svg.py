@@ -5,18 +5,30 @@ It has no ids and no style sheet, so that any number of pictures can share a pag
 
 import math
 from collections.abc import Iterator
+from enum import Enum
 from html import escape
 
-from micrograd_course.text.notation import label_parts
-from micrograd_course.text.styles import HTML
+from micrograd_course.text.notation import Part, label_parts, typeset_number
+from micrograd_course.text.styles import TEXT
 
 from . import measure, palette
 from .measure import HEADING, INSET, ROW, box_size, text_width
-from .scene import Arrow, Box, Row, Scene
+from .scene import Arrow, Box, Kind, Row, Scene
 
 MARGIN = 18
 SANS = "Arial, Helvetica, 'Liberation Sans', sans-serif"
 SERIF = "'Times New Roman', Times, 'Liberation Serif', serif"
+
+
+class _Colours(Enum):
+    """A number's ink, and the tint of its cell."""
+
+    VALUE = (palette.FORWARD, palette.FORWARD_TINT)
+    GRADIENT = (palette.BACKWARD, palette.BACKWARD_TINT)
+    ZERO = (palette.MUTED, palette.ZERO_TINT)
+
+    def __init__(self, ink: str, tint: str) -> None:
+        self.ink, self.tint = ink, tint
 
 
 def to_svg(scene: Scene) -> str:
@@ -75,11 +87,22 @@ def _text(words: str, x: float, y: float, size: float, fill: str, /, **more: obj
 
 
 def _name(label: str, size: float = measure.NAME_SIZE, slant: str = "italic") -> str:
-    """A label as text spans, with a subscript and a superscript stacked one above the other."""
+    spans = _spans(label_parts(label), size)
+    style = {"font_family": SERIF, "font_style": slant, "font_size": size, "fill": palette.INK}
+    return _tag("tspan", spans, class_="name", **style) if spans else ""
+
+
+def _caption(parts: list[Part]) -> str:
+    size = measure.TEXT_SIZE
+    return _tag("tspan", _spans(parts, size), font_size=size, fill=palette.MUTED) if parts else ""
+
+
+def _spans(parts: list[Part], size: float) -> str:
+    """Text with its scripts. A subscript and a superscript are stacked one above the other."""
     spans, level = [], 0.0
     under: tuple[str, float] | None = None  # the script before, which the next may stack with
     overhang = 0.0
-    for position, words in label_parts(label):
+    for position, words in parts:
         rise = {"": 0.0, "_": 0.24, "^": -0.4}[position] * size
         width = text_width(words, size * measure.SCRIPT) * 0.88  # Times is narrower than Arial
         dx, overhang = overhang, 0.0
@@ -88,12 +111,12 @@ def _name(label: str, size: float = measure.NAME_SIZE, slant: str = "italic") ->
         else:
             under = (position, width) if position else None
         script = {"font_size": size * measure.SCRIPT, "font_style": "normal"} if position else {}
-        spans.append(_tag("tspan", escape(words), dx=dx or None, dy=rise - level or None, **script))
+        shift = {"dx": dx or None, "dy": rise - level or None}
+        spans.append(_tag("tspan", escape(words), **shift, **script))
         level = rise
     if level:  # a zero-width character carries the way back to the baseline
         spans.append(_tag("tspan", "\u200b", dx=overhang or None, dy=-level))
-    style = {"font_family": SERIF, "font_style": slant, "font_size": size, "fill": palette.INK}
-    return _tag("tspan", "".join(spans), class_="name", **style) if spans else ""
+    return "".join(spans)
 
 
 def _extent(scene: Scene) -> tuple[float, float, float, float]:
@@ -121,12 +144,12 @@ def _header(scene: Scene, room: float) -> tuple[str, float, float]:
         if beside
         else (MARGIN, 68.0)
     )
-    root = scene.root if measure.label_width(scene.root) < 16 else "out"
+    root = TEXT.name(scene.root) if measure.label_width(scene.root) < 16 else "out"
     key = [
         _tag("rect", x=x, y=y, width=112, height=50, rx=7, fill="white", stroke=palette.LINE),
         _text("node", x + 56, y + 18, 13, palette.INK),
-        _cell("value", x + INSET, y + HEADING, 45, "value"),
-        _cell(f"∂{root}/∂·", x + 51, y + HEADING, 58, "gradient"),
+        _cell("value", x + INSET, y + HEADING, 45, _Colours.VALUE),
+        _cell(f"∂{root}/∂·", x + 51, y + HEADING, 58, _Colours.GRADIENT),
     ]
     parts = [
         _text(scene.title, MARGIN, 32, 20, palette.INK, font_weight="bold", **start),
@@ -161,7 +184,7 @@ def _bands(scene: Scene, left: float, top: float, right: float, bottom: float) -
 
 
 def _arrow(arrow: Arrow) -> str:
-    colour = palette.LINE if arrow.dead or arrow.source.kind == "constant" else palette.FORWARD
+    colour = palette.LINE if arrow.dead or arrow.source.kind is Kind.CONSTANT else palette.FORWARD
     (x0, y0), *rest = arrow.curve
     line = _tag(
         "path",
@@ -194,8 +217,8 @@ def _pill(arrow: Arrow) -> str:
             "rect", **frame, fill=palette.PARAMETER, stroke=palette.LINE, stroke_width=0.7
         )
         shapes += _tag("path", d=f"M{x:.1f} {y - 5:.1f}v10", stroke=palette.LINE, stroke_width=0.7)
-        for side, (kind, words, node) in zip((-1, 1), _numbers(arrow.weight)):
-            shapes += _text(words, x + side * width / 4, y + 4, size, _INK[kind], **node)
+        for side, (colours, words, node) in zip((-1, 1), _numbers(arrow.weight)):
+            shapes += _text(words, x + side * width / 4, y + 4, size, colours.ink, **node)
     else:
         assert arrow.slope is not None
         shapes = _tag("rect", **frame, rx=8.5, fill="white", stroke=colour, stroke_opacity="0.55")
@@ -206,7 +229,7 @@ def _pill(arrow: Arrow) -> str:
 def _box(box: Box) -> str:
     width, height = box_size(box)
     left, top = box.x - width / 2, box.y - height / 2
-    parameter = box.kind == "parameter"
+    parameter = box.kind is Kind.PARAMETER
     shapes = _tag(
         "rect",
         x=left,
@@ -216,59 +239,56 @@ def _box(box: Box) -> str:
         rx=0 if parameter else 7,
         fill=palette.PARAMETER if parameter else "white",
         stroke=palette.LINE,
-        stroke_dasharray="4 3" if box.kind == "inactive" else None,
+        stroke_dasharray="4 3" if box.kind is Kind.INACTIVE else None,
     )
-    if box.kind == "constant":
-        shapes += _text(measure.caption(box), box.x, box.y + 4, measure.TEXT_SIZE, palette.MUTED)
+    if box.kind is Kind.CONSTANT:
+        words = typeset_number(box.rows[0].value)
+        shapes += _text(words, box.x, box.y + 4, measure.TEXT_SIZE, palette.MUTED)
         return _tag("g", shapes, class_="constant")
     side = measure.side_width(box)
     if box.compact:
-        words = " off" if box.kind == "inactive" else ""
+        caption = [("", " off")] if box.kind is Kind.INACTIVE else []
         x, y, top = left + side / 2 + 1, box.y + 4, top + INSET
     else:
-        words, x, y, top = measure.caption(box), box.x, top + 18, top + HEADING
-    after = _tag("tspan", escape(words), font_size=measure.TEXT_SIZE, fill=palette.MUTED)
-    shapes += _tag("text", _name(box.name) + (after if words else ""), x=x, y=y)
+        caption, x, y, top = measure.caption(box), box.x, top + 18, top + HEADING
+    shapes += _tag("text", _name(box.name) + _caption(caption), x=x, y=y)
     cell = (width - side - 3 * INSET) / 2
     for i, row in enumerate(box.rows):
         y = top + i * ROW
         if row.label:
             shapes += _tag("text", _name(row.label, 15), x=left + side / 2 + 2, y=y + 14)
-        for k, (kind, words, node) in enumerate(_numbers(row)):
-            shapes += _cell(words, left + side + INSET + k * (cell + INSET), y, cell, kind, **node)
-    return _group(shapes, f"node {box.kind}".removesuffix(" node"), box.tip, box)
+        for k, (colours, words, node) in enumerate(_numbers(row)):
+            shapes += _cell(
+                words, left + side + INSET + k * (cell + INSET), y, cell, colours, **node
+            )
+    classes = "node" if box.kind is Kind.NODE else f"node {box.kind}"
+    return _group(shapes, classes, box.tip, box)
 
 
-_INK = {"value": palette.FORWARD, "gradient": palette.BACKWARD, "zero": palette.MUTED}
-_TINT = {
-    "value": palette.FORWARD_TINT,
-    "gradient": palette.BACKWARD_TINT,
-    "zero": palette.ZERO_TINT,
-}
-
-
-def _numbers(row: Row) -> list[tuple[str, str, dict[str, object]]]:
-    """The value and the gradient: the kind of each, its text, and what marks it for a reader."""
-    gradient = "–" if row.gradient is None else HTML.number(row.gradient)
+def _numbers(row: Row) -> list[tuple[_Colours, str, dict[str, object]]]:
+    """The value and the gradient: the colours of each, its text, and what marks it for a reader."""
+    gradient = "–" if row.gradient is None else typeset_number(row.gradient)
     return [
-        ("value", HTML.number(row.value), {"class_": "value", "data_node": row.node}),
+        (_Colours.VALUE, typeset_number(row.value), {"class_": "value", "data_node": row.node}),
         (
-            "gradient" if row.gradient else "zero",
+            _Colours.GRADIENT if row.gradient else _Colours.ZERO,
             gradient,
             {"class_": "gradient", "data_node": row.node},
         ),
     ]
 
 
-def _cell(words: str, x: float, y: float, width: float, kind: str, /, **more: object) -> str:
-    shape = _tag("rect", x=x, y=y, width=width, height=ROW - INSET, rx=4, fill=_TINT[kind])
+def _cell(
+    words: str, x: float, y: float, width: float, colours: _Colours, /, **more: object
+) -> str:
+    shape = _tag("rect", x=x, y=y, width=width, height=ROW - INSET, rx=4, fill=colours.tint)
     size = measure.NUMBER_SIZE
     return shape + _text(
-        words, x + width / 2, y + 14.5, size, _INK[kind], font_weight="bold", **more
+        words, x + width / 2, y + 14.5, size, colours.ink, font_weight="bold", **more
     )
 
 
-def _group(shapes: str, kind: str, tip: str, thing: Box | Arrow) -> str:
+def _group(shapes: str, classes: str, tip: str, thing: Box | Arrow) -> str:
     """One box or arrow, marked with the nodes and edges of the graph that it stands for."""
     if isinstance(thing, Box):
         nodes, edges = [*thing.unseen, *(row.node for row in thing.rows)], []
@@ -277,7 +297,7 @@ def _group(shapes: str, kind: str, tip: str, thing: Box | Arrow) -> str:
     return _tag(
         "g",
         (_tag("title", escape(tip)) if tip else "") + shapes,
-        class_=kind,
+        class_=classes,
         data_nodes=" ".join(map(str, nodes)) or None,
         data_edges=" ".join(edges) or None,
     )

@@ -54,7 +54,7 @@ def _slips_show(
     """Whether the right answer and each slip's answer all differ, line by line."""
     z = _affine(W1, x, b1)
     dh = tuple(2 * error * w for w in w2)
-    dz = tuple(g * (entry > 0) for g, entry in zip(dh, z))
+    dz = tuple(g if entry > 0 else 0 for g, entry in zip(dh, z))
     lines: list[list[object]] = [
         [z, (-z[0], -z[1]), _affine(W1, x, [0, 0]), _affine(list(zip(*W1)), x, b1)],
         [y_hat, -y_hat, y_hat - b2, *_affine([w2], list(z), [b2])],

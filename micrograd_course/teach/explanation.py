@@ -3,10 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from ..engine import Value
-from ..record import Record
-from ..text.document import Block, Document, Equation, Heading, equal
-from ..text.notation import counted
-from ..text.styles import Style
+from ..record import Record, Use
+from ..text import wording
+from ..text.document import Block, Document, Heading
+from ..text.equations import Equation, worked
+from ..text.formulas import Call, Formula, Number, leaves, some_of, sum_of, times
+from ..text.notation import DIGITS, counted
+from .node_formulas import NodeFormulas
+
+FORWARD = "Forward pass: each value from its inputs"
+BACKWARD = "Backward pass: upstream gradient × local derivative, summed over a node's uses"
 
 
 def explain(loss: Value, limit: int | None = 80) -> "Explanation":
@@ -36,76 +42,78 @@ class Explanation(Document):
 
     def __init__(self, record: Record, limit: int | None = None) -> None:
         self.record, self.limit = record, limit
+        self._formulas = NodeFormulas(record)
 
-    def blocks(self, style: Style) -> Iterator[Block]:
+    def blocks(self) -> Iterator[Block]:
         nodes = self.record.nodes
-        yield from self._section("Given", [n for n in nodes if not n.op], self.forward, style)
-        title = "Forward pass: each value from its inputs"
-        yield from self._section(title, [n for n in nodes if n.op], self.forward, style)
-        title = "Backward pass: upstream gradient × local derivative, summed over a node's uses"
-        yield from self._section(title, nodes[::-1], self.backward, style)
+        forward = list(self._section(FORWARD, [n for n in nodes if n.op], self.forward))
+        digits = _digits_needed(forward)
+
+        def given(leaf: Value) -> Equation:
+            x = self.record.value[leaf]
+            return Equation([self._formulas.name(leaf), Number(x, digits.get(x, DIGITS))])
+
+        yield from self._section("Given", [n for n in nodes if not n.op], given)
+        yield from forward
+        yield from self._section(BACKWARD, nodes[::-1], self.backward)
 
     def _section(
-        self,
-        title: str,
-        nodes: Sequence[Value],
-        line: Callable[[Value, Style], Equation],
-        style: Style,
+        self, title: str, nodes: Sequence[Value], line: Callable[[Value], Equation]
     ) -> Iterator[Block]:
         if nodes:
             yield Heading(title)
         if self.limit is not None and len(nodes) > self.limit:
             half = self.limit // 2
-            yield from (line(node, style) for node in nodes[:half])
+            yield from map(line, nodes[:half])
             left_out = counted(len(nodes) - 2 * half, "more line")
             yield f"… {left_out}: explain(loss, limit=None) shows them all …"
             nodes = nodes[-half:]
-        yield from (line(node, style) for node in nodes)
+        yield from map(line, nodes)
 
-    def forward(self, node: Value, style: Style) -> Equation:
+    def forward(self, node: Value) -> Equation:
         """name = formula = the numbers put in = result."""
-        name, result = style.name(self.record.name[node]), style.number(self.record.value[node])
-        if not node.op:
-            return Equation([name, result])
-        terms = [
-            style.name(self.record.name[x]) if isinstance(x, Value) else style.operand(node.op, x)
-            for x in node.inputs
-        ]
-        formula, numbers = style.formula(node.op, terms), style.with_numbers(node.op, node.numbers)
-        return equal(name, formula, numbers, result)
-
-    def backward(self, node: Value, style: Style) -> Equation:
-        """gradient = the chain rule = its local derivatives written out = numbers = result."""
-        record, uses = self.record, self.record.uses[node]
-        name, root = record.name, record.name[record.root]
-
-        def over_uses(term: Callable[[Value, int], list[str]]) -> str:
-            return style.join("+", uses, lambda use: style.fill("{0} · {1}", term(*use)))
-
-        def upstream(user: Value) -> str:
-            return style.derivative(root, name[user])
-
-        sides = [upstream(node)]
-        # ∂user/∂node would mislead if the user is the root, or takes this node twice.
-        if len({user for user, _ in uses if user is not record.root}) == len(uses) > 0:
-            sides += [over_uses(lambda u, _: [upstream(u), style.derivative(name[u], name[node])])]
-        if uses:
-            gradient, factor = record.gradient, style.factor
-            sides += [over_uses(lambda u, i: [upstream(u), self._local(u, i, style)])]
-            sides += [over_uses(lambda u, i: [factor(gradient[u]), factor(u.slopes[i])])]
-        remark = f"used {len(uses):,} times" if len(uses) > 1 else ""
-        return equal(*sides, style.number(record.gradient[node]), remark=remark)
-
-    def _local(self, node: Value, position: int, style: Style) -> str:
-        """The formula of a node's local derivative to one of its inputs."""
         assert node.op
-        name = self.record.name
+        name, result = self._formulas.name(node), Number(self.record.value[node])
+        in_names = wording.formula(node.op, self._formulas.inputs(node))
+        in_numbers = wording.formula(node.op, [Number(x) for x in node.numbers])
+        functions = {in_names.name: node.op.forward} if isinstance(in_names, Call) else {}
+        if all(isinstance(x, Value) for x in node.inputs):  # no constant to round
+            return worked([name, in_names], [in_numbers], result, functions=functions)
+        return worked([name], [in_names, in_numbers], result, functions=functions)
 
-        def term(field: str) -> str:
-            x = node if field == "y" else node.inputs[int(field)]
-            return style.name(name[x]) if isinstance(x, Value) else style.factor(x)
+    def backward(self, node: Value) -> Equation:
+        """gradient = the chain rule = its local derivatives written out = numbers = result."""
+        record, formulas, uses = self.record, self._formulas, self.record.uses[node]
+        stated: list[Formula] = [formulas.gradient(node)]
+        result = Number(record.gradient[node])
+        if not uses:
+            return Equation([*stated, result])
 
-        written = style.slope_formula(node.op, position, len(node.inputs), term)
-        if not written and node is self.record.root:  # ∂L/∂x would seem to be defined by itself
-            return style.factor(node.slopes[position])
-        return written or style.derivative(name[node], name[node.inputs[position]])
+        def chain_rule(use: Use) -> Formula:
+            return times(formulas.gradient(use[0]), formulas.local(*use))
+
+        def written_out(use: Use) -> Formula:
+            return times(formulas.gradient(use[0]), formulas.slope(*use))
+
+        def in_numbers(use: Use) -> Formula:
+            user, position = use
+            return times(Number(record.gradient[user]), Number(user.slopes[position]))
+
+        # The chain rule in symbols would mislead if a user is the root, or takes this node twice.
+        users = {user for user, _ in uses}
+        if record.root not in users and len(users) == len(uses):
+            stated.append(sum_of(some_of(uses, chain_rule)))
+        working = [sum_of(some_of(uses, term)) for term in (written_out, in_numbers)]
+        remark = f"used {len(uses):,} times" if len(uses) > 1 else ""
+        return worked(stated, working, result, remark)
+
+
+def _digits_needed(blocks: Sequence[Block]) -> dict[float, int]:
+    """The numbers that these lines show with extra digits, so that the givens can match them."""
+    digits: dict[float, int] = {}
+    for block in blocks:
+        if isinstance(block, Equation):
+            for leaf in leaves(block.sides[-2]):
+                if isinstance(leaf, Number) and leaf.digits > digits.get(leaf.value, DIGITS):
+                    digits[leaf.value] = leaf.digits
+    return digits

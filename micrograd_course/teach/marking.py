@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
@@ -11,41 +12,48 @@ from ..checks import checked_array
 from ..nested import Array
 from ..text.document import Block, Document, Heading
 from ..text.notation import counted
-from ..text.styles import Style
 from .lines import Line, Numbers, Rule
+
+
+class Verdict(StrEnum):
+    """Marks hold these as plain strings, which is how users print, compare and pickle them."""
+
+    RIGHT = "right"
+    FOLLOWS = "follows"  # from the student's own earlier lines
+    WRONG = "wrong"
+    MISSING = "missing"
 
 
 @dataclass(frozen=True, repr=False)
 class Marks(Document):
     """What `Worksheet.check` returns. It is true if no line is wrong, and gives no answer away."""
 
-    verdicts: dict[str, str]  # for each line: "right", "follows", "wrong" or "missing"
+    verdicts: dict[str, str]  # a Verdict for each line
     slips: dict[str, str]  # for a wrong line, the likely slip, if the numbers fit one
 
     @property
     def errors(self) -> list[str]:
         """The names of the real mistakes, in order."""
-        return [name for name, verdict in self.verdicts.items() if verdict == "wrong"]
+        return [name for name, verdict in self.verdicts.items() if verdict == Verdict.WRONG]
 
     @property
     def missing(self) -> list[str]:
-        return [name for name, verdict in self.verdicts.items() if verdict == "missing"]
+        return [name for name, verdict in self.verdicts.items() if verdict == Verdict.MISSING]
 
     def __bool__(self) -> bool:
         return not self.errors
 
-    def blocks(self, style: Style) -> Iterator[Block]:
+    def blocks(self) -> Iterator[Block]:
         given = counted(len(self.verdicts) - len(self.missing), "line")
         yield Heading(f"{counted(len(self.errors), 'mistake')} in {given}")
         for name, verdict in self.verdicts.items():
-            if verdict == "follows":
+            if verdict == Verdict.FOLLOWS:
                 yield f"{name}: follows from your earlier lines"
-            elif verdict == "right":
+            elif verdict == Verdict.RIGHT:
                 yield f"{name}: right"
-            elif verdict == "wrong":
-                yield f"{name}: WRONG" + (
-                    f" (likely: {self.slips[name]})" if name in self.slips else ""
-                )
+            elif verdict == Verdict.WRONG:
+                hint = f" (likely: {self.slips[name]})" if name in self.slips else ""
+                yield f"{name}: WRONG{hint}"
         if self.missing:
             yield f"Not given: {', '.join(self.missing)}"
 
@@ -53,24 +61,25 @@ class Marks(Document):
 def mark(lines: list[Line], key: Numbers, answers: Mapping[str, Any]) -> Marks:
     """Judge each answer against what the student's earlier answers imply."""
     given = _read(lines, answers)
-    decimals = 1 + any(_decimals(x) > 1 for a in given.values() for x in a.ravel().tolist())
+    entries = [x for answer in given.values() for x in answer.ravel().tolist()]
+    decimals = 2 if any(_decimals(x) > 1 for x in entries) else 1
     # A student goes on either from the rounded number written down or from the calculator's.
     written, carried = dict(key), dict(key)
-    verdicts, slips = dict[str, str](), dict[str, str]()
+    verdicts, slips = dict[str, Verdict](), dict[str, str]()
     for position, line in enumerate(lines):
         name, shape = line.name, key[line.name].shape
         for numbers in (written, carried):
             numbers[name] = _follow(line.rule, numbers, shape)
         if name not in given:
-            verdicts[name] = "missing"
+            verdicts[name] = Verdict.MISSING
             continue
         answer = given[name]
         if _agrees(answer, decimals, key[name]):
-            verdicts[name], carried[name] = "right", key[name]
+            verdicts[name], carried[name] = Verdict.RIGHT, key[name]
         elif _agrees(answer, decimals, written[name], carried[name]):
-            verdicts[name] = "follows"
+            verdicts[name] = Verdict.FOLLOWS
         else:
-            verdicts[name] = "wrong"
+            verdicts[name] = Verdict.WRONG
             skipped = [earlier for earlier in lines[:position] if earlier.name not in given]
             found = _diagnose(answer, decimals, line, skipped, written)
             if found:
@@ -83,7 +92,7 @@ def mark(lines: list[Line], key: Numbers, answers: Mapping[str, Any]) -> Marks:
                 carried[name] = answer.reshape(shape)
         if _fits(answer, shape):
             written[name] = answer.reshape(shape)
-    return Marks(verdicts, slips)
+    return Marks({name: verdict.value for name, verdict in verdicts.items()}, slips)
 
 
 def _read(lines: list[Line], answers: Mapping[str, Any]) -> dict[str, Array]:
@@ -114,7 +123,7 @@ def _diagnose(
     found: dict[str, dict[str, Array]] = {}
     for start in reversed(range(len(route))):
         slipped, *after = route[start:]
-        for slip, rule in [*slipped.slips, ("sign flipped", _negated(slipped.rule))]:
+        for slip, rule in [*slipped.slips.items(), ("sign flipped", _negated(slipped.rule))]:
             trial, shape = dict(numbers), numbers[slipped.name].shape
             trial[slipped.name] = _follow(rule, trial, shape)
             for later in after:
@@ -156,5 +165,8 @@ def _rounding(number: float, decimals: int) -> float:
     """How far off a number may be. `decimals` is 2 if the student uses that many: 0.7 is 0.70."""
     if (own := _decimals(number)) >= 2:
         return 0.99 * 10.0**-own + 1e-12  # rounded, or cut off
-    three_digits = 0 if abs(number) >= 100 else 1 if abs(number) >= 10 else 2
-    return 0.5001 * 10.0 ** -max(own, min(decimals, three_digits))
+    if abs(number) >= 100:  # three digits are always enough
+        decimals = 0
+    elif abs(number) >= 10:
+        decimals = 1
+    return 0.5001 * 10.0 ** -max(own, decimals)

@@ -1,7 +1,6 @@
 """paths: the chain rule as a sum over routes, each a product of local derivatives."""
 
 import functools
-import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,11 +8,16 @@ from typing import Self
 
 from ..checks import check_root
 from ..engine import Value
-from ..record import Record, passed
-from ..text.document import Block, Document, Heading, equal
-from ..text.styles import TEXT, Style
+from ..record import Record, Use, passed
+from ..text.document import Block, Document, Heading
+from ..text.equations import Equation, worked
+from ..text.formulas import Derivative, Formula, Number, Omitted, leaves, product_of, sum_of
+from ..text.notation import number
+from ..text.styles import TEXT
+from .node_formulas import NodeFormulas
+from .strongest import SHOWN, Link, Strongest, strongest_routes
 
-SHOWN = 5  # routes, when printing
+ONE_EDGE = "A number after a derivative's bracket names the one input that it goes through."
 
 
 def paths(loss: Value, w: Value) -> "Paths":
@@ -22,9 +26,10 @@ def paths(loss: Value, w: Value) -> "Paths":
     >>> a = Value(3, label="a")
     >>> paths(a * a.exp().log(), a)
     The chain rule: 2 routes
-      ∂L/∂a = 3    route 1
+      (∂L/∂a)₁ = 3    route 1
       ∂L/∂v₂ · ∂v₂/∂v₁ · ∂v₁/∂a = 3 · 0.04979 · 20.09 = 3    route 2
       ∂L/∂a = 3 + 3 = 6    the sum over all routes
+      A number after a derivative's bracket names the one input that it goes through.
     """
     check_root(loss, "paths")
     if not isinstance(w, Value):
@@ -41,22 +46,23 @@ def paths(loss: Value, w: Value) -> "Paths":
 class Factor(float):
     """A local derivative that knows its name: ∂of/∂to, where `of` and `to` are labels."""
 
-    __slots__ = ("of", "to")
+    __slots__ = ("of", "through", "to")
     of: str
     to: str
+    through: int | None  # which input of `of` it belongs to, if its name has to say so
 
     @classmethod
-    def named(cls, slope: float, of: str, to: str) -> Self:
+    def named(cls, slope: float, name: Derivative) -> Self:
         factor = cls(slope)
-        factor.of, factor.to = of, to
+        factor.of, factor.to, factor.through = name.of, name.to, name.through
         return factor
 
     @property
     def name(self) -> str:
-        return TEXT.derivative(self.of, self.to)
+        return TEXT.derivative(self.of, self.to, self.through)
 
     def __repr__(self) -> str:
-        return f"{self.name} = {TEXT.number(self)}"
+        return f"{self.name} = {number(self)}"
 
 
 @dataclass(frozen=True)
@@ -74,50 +80,87 @@ class Paths(Document):
         self.record, self.start = record, start
         self.total = record.gradient.get(start, 0.0)
         self.count = next((count for node, count in route_counts(record) if node is start), 0)
+        self._formulas = NodeFormulas(record)
 
     @functools.cached_property
-    def _toward_start(self) -> dict[Value, list[tuple[Value, float]]]:
-        """For each node that the start affects, its inputs on the way there, with their slopes."""
-        toward: dict[Value, list[tuple[Value, float]]] = {self.start: []}
+    def _toward_start(self) -> dict[Value, list[int]]:
+        """For each node that the start affects, the positions of its inputs on the way there."""
+        toward: dict[Value, list[int]] = {self.start: []}
         for node in self.record.nodes:
-            if edges := [(x, slope) for x, slope in zip(node.inputs, node.slopes) if x in toward]:
-                toward[node] = edges
+            if positions := [i for i, x in enumerate(node.inputs) if x in toward]:
+                toward[node] = positions
         return toward
 
     def __iter__(self) -> Iterator[Route]:
-        name, toward = self.record.name, self._toward_start
+        if self.count == 0:
+            return
         factors: list[Factor] = []  # of the route being walked
-        # Edges yet to walk: (the factors before it, its own factor, the node that it leads to).
-        stack: list[tuple[int, list[Factor], Value]] = [(0, [], self.record.root)] * bool(
-            self.count
-        )
-        while stack:
-            depth, last, node = stack.pop()
-            factors[depth:] = last
+        stack: list[tuple[int, Use]] = []  # edges yet to walk, each after so many factors
+        node = self.record.root
+        while True:
             if node is self.start:
                 yield Route(factors[:], functools.reduce(passed, factors, 1.0))
-            for x, slope in reversed(toward[node]):
-                stack.append((len(factors), [Factor.named(slope, name[node], name[x])], x))
+            for position in reversed(self._toward_start[node]):
+                stack.append((len(factors), (node, position)))
+            if not stack:
+                return
+            depth, (user, position) = stack.pop()
+            name = self._formulas.local(user, position)
+            factors[depth:] = [Factor.named(user.slopes[position], name)]
+            node = user.inputs[position]
 
-    def blocks(self, style: Style) -> Iterator[Block]:
-        root = self.record.name[self.record.root]
-        start = self.record.name.get(self.start) or self.start.label or "w"
-        routes = f"{how_many(self.count)} route{'' if self.count == 1 else 's'}"
-        yield Heading(f"The chain rule: {routes}")
-        shown = list(itertools.islice(self, SHOWN))
-        for i, route in enumerate(shown, 1):
-            names = style.join("·", route.factors, lambda f: style.derivative(f.of, f.to))
-            numbers = [style.join("·", route.factors, style.factor)] * (len(route.factors) > 1)
-            yield equal(names or "1", *numbers, style.number(route.product), remark=f"route {i}")
-        products = [style.join("+", [route.product for route in shown], style.factor)]
-        if self.count > len(shown):
-            yield f"… and {how_many(self.count - len(shown))} more"
-        yield equal(
-            style.derivative(root, start),
-            *(products if 1 < self.count == len(shown) else []),
-            style.number(self.total),
-            remark="the sum over all routes",
-        )
+    def blocks(self) -> Iterator[Block]:
+        record = self.record
+        yield Heading(f"The chain rule: {how_many_routes(self.count)}")
+        start = record.name.get(self.start) or str(self.start.label or "w")
+        gradient = Derivative(record.name[record.root], start)
+        if self.count == 0:
+            yield Equation([gradient, Number(0.0)], "the sum over all routes")
+            return
+        found = strongest_routes(record, self._toward_start)
+        strongest = next(routes for node, routes in found if node is self.start)
+        routes = [route_equation(self._formulas, link) for link in strongest.links]
+        for i, route in enumerate(routes, 1):
+            yield Equation(route.sides, f"route {i}")
+        if self.count > SHOWN:
+            yield the_rest(self.count, number(strongest.rest))
+        total = total_equation(gradient, self.count, strongest, self.total)
+        yield Equation(total.sides, "the sum over all routes")
+        if any(map(names_an_edge, routes)):
+            yield ONE_EDGE
+
+
+def route_equation(formulas: NodeFormulas, route: Link) -> Equation:
+    """The local derivatives = their numbers = their product."""
+    names: list[Formula] = []
+    numbers: list[Formula] = []
+    for edge in route.shown_edges():
+        if isinstance(edge, Omitted):
+            names.append(edge)
+            numbers.append(edge)
+        else:
+            user, position = edge
+            names.append(formulas.local(user, position))
+            numbers.append(Number(user.slopes[position]))
+    return worked([product_of(names)], [product_of(numbers)], Number(route.product))
+
+
+def total_equation(gradient: Derivative, count: int, routes: Strongest, total: float) -> Equation:
+    """The gradient = the strongest routes' products + all the others together = their sum."""
+    terms = [Number(link.product) for link in routes.links]
+    if count > SHOWN:
+        terms.append(Number(routes.rest))
+    return worked([gradient], [sum_of(terms)], Number(total))
+
+
+def the_rest(count: int, total: str) -> str:
+    """A sentence for the routes that are not shown, from the count of all and the rest's total."""
+    return f"… and {how_many(count - SHOWN)} more, none of them larger, which add up to {total}"
+
+
+def names_an_edge(route: Equation) -> bool:
+    """Whether a route's reader needs the sentence ONE_EDGE."""
+    return any(isinstance(leaf, Derivative) and leaf.through for leaf in leaves(route.sides[0]))
 
 
 def route_counts(record: Record) -> Iterator[tuple[Value, int]]:
@@ -133,3 +176,7 @@ def route_counts(record: Record) -> Iterator[tuple[Value, int]]:
 def how_many(count: int) -> str:
     """A count in full, or its size if it would fill the line."""
     return f"{count:,}" if count < 10**30 else f"about 10^{round(math.log10(count))}"
+
+
+def how_many_routes(count: int) -> str:
+    return "1 route" if count == 1 else f"{how_many(count)} routes"

@@ -10,11 +10,14 @@ from .. import losses
 from ..checks import as_list, checked_array
 from ..engine import Value
 from ..nested import Array, values
-from ..nn import MLP
+from ..nn import MLP, Layer, Neuron
 from ..record import Record
-from ..text.document import Block, Document, Equation, Heading, beside, equal
-from ..text.notation import MOST_TERMS
-from ..text.styles import LATEX, Style
+from ..text.document import Block, Document, Heading
+from ..text.equations import Equation, as_typed, worked
+from ..text.formulas import Blank, Name
+from ..text.notation import indexed
+from .activations import definitions
+from .arrays import shown
 from .lines import Line, lines_of
 from .marking import Marks, mark
 
@@ -29,8 +32,6 @@ class Worksheet(Document):
     >>> sheet.check({"z1": [-1, 2], "h1": [0, 2]}).errors
     ['z1']
     """
-
-    markdown_style = LATEX  # for the matrices
 
     def __init__(
         self,
@@ -49,6 +50,7 @@ class Worksheet(Document):
         self.model, self.x, self.y, self.solved = model, x, y, True
         x, y = checked_array(as_list(x), "x").ravel(), checked_array(as_list(y), "y").ravel()
         self._numbers = _run(model, x, y, self.softmax)
+        _check_plain(model, x)
         sizes = "-".join(str(n) for n in [len(x), *(len(layer.neurons) for layer in model.layers)])
         self.title = title or f"Backpropagation through a {sizes} network"
 
@@ -59,11 +61,12 @@ class Worksheet(Document):
     @property
     def answers(self) -> dict[str, Any]:
         """Each line's result by name, in order. L and a lone output are floats, the rest arrays."""
-        numbers = {line.name: self._numbers[line.name] for line in self._lines}
-        floats = ("y_hat", "L", "dy_hat")
-        return {
-            k: v.item() if k in floats and v.size == 1 else v.copy() for k, v in numbers.items()
-        }
+        answers = {}
+        for line in self._lines:
+            result = self._numbers[line.name]
+            is_float = line.name in ("y_hat", "L", "dy_hat") and result.size == 1
+            answers[line.name] = result.item() if is_float else result.copy()
+        return answers
 
     def check(self, answers: Mapping[str, Any]) -> Marks:
         """Mark a hand calculation. Each line is judged against the student's own earlier lines."""
@@ -82,30 +85,35 @@ class Worksheet(Document):
         sheet.solved = solved
         return sheet
 
-    def blocks(self, style: Style) -> Iterator[Block]:
-        lines = self._lines
-        labels = {term: label for line in lines for term, label in line.terms.items()}
-        labels |= {line.name: line.label for line in lines}
+    def blocks(self) -> Iterator[Block]:
         yield Heading(self.title)
-        for name in [name for name in self._numbers if name[0] in "Wb" or name in ("x", "y")]:
-            yield Equation([_symbol(labels[name], style), _array(self._numbers[name], style)])
+        yield from self._givens()
         yield Heading("Forward pass")
-        for line in lines:
+        for line in self._lines:
             if line.name == "dy_hat":
                 yield Heading("Backward pass")
-            yield self._equation(line, style)
+            yield self._equation(line)
 
-    def _equation(self, line: Line, style: Style) -> Equation:
-        symbols = [_symbol(label, style) for label in line.terms.values()]
-        sides = [_symbol(line.label, style), style.fill(line.formula, symbols)]
-        result = self._numbers[line.name]
+    def _givens(self) -> Iterator[Block]:
+        layers = list(enumerate(self.model.layers, 1))
+        labels = {f"{letter}{i}": indexed(letter, layer=i) for i, _ in layers for letter in "Wb"}
+        for name, label in (labels | {"x": "x", "y": "y"}).items():
+            yield Equation([Name(label), shown(self._numbers[name], as_typed)])
+        for i, layer in layers:
+            yield from definitions(layer, i, self._numbers[f"z{i}"])
+
+    def _equation(self, line: Line) -> Equation:
+        stated, result = [line.symbol, line.formula], self._numbers[line.name]
         if not self.solved:
-            gap = r"\underline{\rule{0pt}{1.3em}\hspace{2.5em}}" if style is LATEX else "____"
-            return Equation([*sides, _array(result, style, gap)], f"({line.name})")
-        numbers = line.put_in(self._numbers)
-        pieces = [style.signs(n) if isinstance(n, str) else _factor(n, style) for n in numbers]
-        working = [beside(pieces)] if pieces else []
-        return equal(*sides, *working, _array(result, style))
+            return Equation([*stated, shown(result, lambda x: Blank())], f"({line.name})")
+        working = [line.put_in(self._numbers)] if line.put_in else []
+        return worked(stated, working, shown(result))
+
+
+def _through(layer: Layer, inputs: list[Value]) -> tuple[list[Value], list[Value]]:
+    """z and h."""
+    z = layer.pre_activations(inputs)
+    return z, [neuron.activate(each) for neuron, each in zip(layer.neurons, z)]
 
 
 def _run(model: MLP, x: Array, y: Array, softmax: bool) -> dict[str, Array]:
@@ -114,8 +122,7 @@ def _run(model: MLP, x: Array, y: Array, softmax: bool) -> dict[str, Array]:
     nodes: dict[str, Any] = {}
     h = [Value(number) for number in x]
     for i, layer in enumerate(model.layers, 1):
-        z = layer.pre_activations(h)
-        h = [neuron.activate(each) for neuron, each in zip(layer.neurons, z)]
+        z, h = _through(layer, h)
         given |= {f"W{i}": layer.weight, f"b{i}": layer.bias}
         nodes |= {f"z{i}": z, f"h{i}" if i < len(model.layers) else "y_hat": h}
     loss = (losses.cross_entropy if softmax else losses.squared_error)(h, y)
@@ -128,29 +135,37 @@ def _run(model: MLP, x: Array, y: Array, softmax: bool) -> dict[str, Array]:
     return numbers | {"x": x, "y": np.array(loss.numbers[len(h) :]), "L": values([loss])}
 
 
-def _symbol(label: str, style: Style) -> str:
-    """A label that starts with ∂ stands for the loss's gradient with respect to the rest."""
-    if not label.startswith("∂"):
-        return style.name(label)
-    if style is LATEX:
-        return rf"{{\nabla_{style.name(label[1:])} L}}"
-    return style.derivative("L", label[1:])
+def _check_plain(model: MLP, x: Array) -> None:
+    """Refuse a model for which the sheet's formulas would be those of some other network."""
+    neurons = [neuron for layer in model.layers for neuron in layer.neurons]
+    parameters = [p for neuron in neurons for p in (*neuron.w, neuron.b)]
+    if len(set(parameters)) < len(parameters):
+        raise ValueError(
+            "A Worksheet gives each weight one place, but this model uses some in several. "
+            "Use explain(loss), which adds up the uses."
+        )
+    kinds = {type(part) for part in (model, *model.layers, *neurons)}
+    if kinds <= {MLP, Layer, Neuron}:
+        return
+    by_layers = [Value(number) for number in x]
+    for layer in model.layers:
+        by_layers = _through(layer, by_layers)[1]
+    own = as_list(model([Value(number) for number in x]))
+    if not _same_outputs_and_slopes(own, by_layers, parameters):
+        raise ValueError(
+            f"A Worksheet applies each layer's weights and activation in turn, but this "
+            f"{type(model).__name__} computes something else. Use explain(loss), which follows "
+            "any code."
+        )
 
 
-def _factor(array: Array, style: Style) -> str:
-    return style.factor(array.item()) if array.size == 1 else _array(array, style)
+def _same_outputs_and_slopes(own: list[Any], plain: list[Value], parameters: list[Value]) -> bool:
+    def behaviour(output: Value) -> list[float]:
+        gradient = Record(output, "Worksheet").gradient
+        return [output.data, *(gradient.get(p, 0.0) for p in parameters)]
 
-
-def _array(array: Array, style: Style, gap: str = "") -> str:
-    """A number, a column or a matrix. The middle of a large one is left out."""
-    if array.size == 1:
-        return gap or style.number(array.item())
-    table = array.reshape(len(array), -1)
-    rows, columns = (
-        range(n) if n <= MOST_TERMS else [0, 1, 2, 3, None, n - 2, n - 1] for n in table.shape
+    if len(own) != len(plain) or not all(isinstance(output, Value) for output in own):
+        return False
+    return all(
+        np.allclose(behaviour(a), behaviour(b), rtol=1e-9, atol=0) for a, b in zip(own, plain)
     )
-
-    def cell(i: int | None, j: int | None) -> str:
-        return style.signs("…") if i is None or j is None else gap or style.number(table[i, j])
-
-    return style.matrix([[cell(i, j) for j in columns] for i in rows])

@@ -1,11 +1,13 @@
 """Document: headings, sentences and equations, laid out for a terminal, Markdown or LaTeX."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import zip_longest
 
-from .styles import ASCII, LATEX, MARKDOWN, TEXT, Style
+from .equations import Equation
+from .latex import LATEX
+from .markdown import markdown_equation, markdown_prose
+from .styles import ASCII, TEXT, Style
 
 WIDTH = 100  # of a terminal; a longer equation continues on the next line at an = sign
 
@@ -15,58 +17,34 @@ class Heading:
     words: str
 
 
-@dataclass(frozen=True)
-class Equation:
-    """Things that are equal, already spelled in some style, and a remark in plain words."""
-
-    sides: Sequence[str]
-    remark: str = ""
-
-
 Block = Heading | Equation | str  # a str is a sentence in plain words
-
-
-def equal(*sides: str, remark: str = "") -> Equation:
-    """An equation, without any side that only repeats the one before it."""
-    return Equation([b for a, b in zip((None, *sides), sides) if a != b], remark)
-
-
-def beside(pieces: Iterable[str]) -> str:
-    """Join pieces from left to right, where a piece such as a matrix may span several lines."""
-    columns = [piece.split("\n") for piece in pieces]
-    widths = [max(map(len, column)) for column in columns]
-    rows = zip_longest(*columns, fillvalue="")
-    return "\n".join("".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
 class Document:
     """A subclass says what to write, in `blocks`. It then prints itself anywhere."""
 
-    markdown_style: Style = MARKDOWN
-
-    def blocks(self, style: Style) -> Iterator[Block]:
+    def blocks(self) -> Iterator[Block]:
         raise NotImplementedError
 
     def __str__(self) -> str:
         """Plain text, in ASCII if standard output cannot take more."""
-        unicode = (getattr(sys.stdout, "encoding", None) or "utf-8").lower().startswith("utf")
-        style = TEXT if unicode else ASCII
-        return "\n".join(_as_text(block, style) for block in self.blocks(style)).strip("\n")
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+        style = TEXT if encoding.lower().startswith("utf") else ASCII
+        return "\n".join(_as_text(block, style) for block in self.blocks()).strip("\n")
 
     def __repr__(self) -> str:
         return str(self)
 
     def markdown(self) -> str:
         """Markdown, as a notebook shows it."""
-        style = self.markdown_style
-        return "\n\n".join(_as_markdown(block, style) for block in self.blocks(style)) + "\n"
+        return "\n\n".join(map(_as_markdown, self.blocks())) + "\n"
 
     def _repr_markdown_(self) -> str:
         return self.markdown()
 
     def latex(self, standalone: bool = False) -> str:
         """LaTeX for a document that loads amsmath; with `standalone`, a whole document."""
-        body = "\n\n".join(map(_as_latex, self.blocks(LATEX)))
+        body = "\n\n".join(map(_as_latex, self.blocks()))
         lines = [r"\begin{flushleft}\setlength{\parskip}{1.2ex}", body, r"\end{flushleft}"]
         if standalone:
             packages = [r"\usepackage{amsmath}", r"\usepackage[margin=2cm]{geometry}"]
@@ -80,27 +58,26 @@ def _as_text(block: Block, style: Style) -> str:
         return f"\n{style.text(block.words)}"
     if isinstance(block, str):
         return f"  {style.text(block)}"
-    first, *others = block.sides
-    lines = [beside(["  ", first])]
+    first, *others = style.sides(block)
+    lines = [style.joined("", ["  ", first])]
+    indent = " " * min(len(first) + 2, 20)
     for i, side in enumerate(others):
-        longer = beside([lines[-1], " = ", side])
-        if i and len(longer.partition("\n")[0]) > WIDTH:
-            lines.append(beside([" " * min(len(first) + 2, 20), " = ", side]))
+        longer = style.joined(" = ", [lines[-1], side])
+        if i > 0 and len(longer.partition("\n")[0]) > WIDTH:
+            lines.append(style.joined(" = ", [indent, side]))
         else:
             lines[-1] = longer
     if block.remark:
-        lines[-1] = beside([lines[-1], "    ", style.text(block.remark)])
+        lines[-1] = style.joined("    ", [lines[-1], style.text(block.remark)])
     return "\n".join(lines)
 
 
-def _as_markdown(block: Block, style: Style) -> str:
+def _as_markdown(block: Block) -> str:
     if isinstance(block, Heading):
-        return f"### {MARKDOWN.text(block.words)}"
+        return f"### {markdown_prose(block.words)}"
     if isinstance(block, str):
-        return MARKDOWN.text(block)
-    written = " = ".join(block.sides)
-    written = f"$\\displaystyle {written}$" if style is LATEX else f"<span>{written}</span>"
-    return written + (f" &emsp; {MARKDOWN.text(block.remark)}" if block.remark else "")
+        return markdown_prose(block)
+    return markdown_equation(block)
 
 
 def _as_latex(block: Block) -> str:
@@ -110,4 +87,4 @@ def _as_latex(block: Block) -> str:
         return LATEX.prose(block)
     remark = f"\\qquad {{\\small {LATEX.prose(block.remark)}}}" if block.remark else ""
     # Inline mathematics, unlike a display, breaks a long sum across lines by itself.
-    return f"\\hangindent=2em $\\displaystyle {' = '.join(block.sides)}${remark}"
+    return f"\\hangindent=2em $\\displaystyle {' = '.join(LATEX.sides(block))}${remark}"

@@ -1,226 +1,264 @@
-"""One formula, five spellings: text, ASCII, HTML, Markdown and LaTeX.
+"""Print a formula as plain text. LaTeX, Markdown and MathML are subclasses in files of their own.
 
 Whatever a user wrote goes through `text` or `name`, so it can never become markup.
 """
 
-from __future__ import annotations
-
-import html
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import TypeVar
+from itertools import zip_longest
+from typing import NamedTuple
 
-from ..ops import Op
-from .notation import abridged, label_parts, number, printable
-from .wording import wording
+from .equations import Equation
+from .formulas import (
+    Blank,
+    Call,
+    Derivative,
+    Formula,
+    Gradient,
+    Matrix,
+    Name,
+    Number,
+    Operation,
+    Operator,
+)
+from .labels import ACCENTS, GREEK, SMALL
+from .notation import DIGITS, label_parts, number
+from .precedence import SYNTAX, Binding, label_binding
 
-T = TypeVar("T")
 
-_SCRIPTS = {
-    "_": dict(zip("0123456789+-()=,aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₍₎₌,ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ")),
-    "^": dict(zip("0123456789+-()=,inT", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾⁼,ⁱⁿᵀ")),
+class Signs(NamedTuple):
+    """What an operator puts before its parts, between them and after them."""
+
+    before: str = ""
+    between: str = ""
+    after: str = ""
+
+
+SIGNS = {
+    Operator.PLUS: Signs(between=" + "),
+    Operator.MINUS: Signs(between=" - "),
+    Operator.NEGATE: Signs(before="-"),
+    Operator.TIMES: Signs(between=" · "),
+    Operator.DIVIDE: Signs(between=" / "),
+    Operator.POWER: Signs(between="^"),
+    Operator.MATRIX_TIMES: Signs(between=" · "),
+    Operator.ENTRYWISE: Signs(between=" ⊙ "),
+    Operator.TRANSPOSE: Signs(after="ᵀ"),
+    Operator.LENGTH: Signs("|", "", "|"),
+    Operator.IS_ABOVE: Signs("[", " > ", "]"),
+    Operator.IS_AT_LEAST: Signs("[", " ≥ ", "]"),
+    Operator.IS_EQUAL: Signs("[", " = ", "]"),
+    Operator.LIST: Signs("[", ", ", "]"),
 }
-_EXPONENT = re.compile(r"\^(?:(\{\d+\}|\w)|\(([^()]*)\))")  # ^{1}, ^2 or ^(...) in our markup
 
 
 class Style:
     """Plain text. A subclass changes how each piece is spelled, and nothing else."""
 
+    signs: Mapping[Operator, Signs] = SIGNS
+    comma, blank = ", ", "____"
+    exponent_binding = Binding.RAISED  # of a number such as 1e-5
+
     def __init__(self) -> None:
-        # The same few names and signs are spelled again and again.
+        # The same few names and numbers are spelled again and again.
         self._spelled_name = lru_cache(4096)(self.spell_name)
-        self._spelled_signs = lru_cache(256)(self.signs)
+        self._spelled_number = lru_cache(4096)(self.number)
+        self._layouts: dict[Operator, Callable[..., str]] = {  # that need not be in one line
+            Operator.POWER: self.power,
+            Operator.DIVIDE: self.quotient,
+            Operator.TRANSPOSE: self.transpose,
+        }
+
+    def sides(self, equation: Equation) -> list[str]:
+        """Each side, except for any that only repeats the one before it."""
+        written: list[str] = []
+        for side in map(self.write, equation.sides):
+            if not written or side != written[-1]:
+                written.append(side)
+        return written
+
+    def write(self, formula: Formula) -> str:
+        """The formula, with the brackets that it needs.
+
+        >>> from .formulas import TWO, minus, power
+        >>> TEXT.write(power(minus(Name("w_0"), Number(-3)), TWO))
+        '(w₀ - (-3))²'
+        """
+        if isinstance(formula, Number):
+            return self._spelled_number(formula.value, formula.digits)
+        if isinstance(formula, Name):
+            return self._spelled_name(formula.label)
+        if isinstance(formula, Operation):
+            return self.operation(formula)
+        if isinstance(formula, Derivative):
+            return self.derivative(formula.of, formula.to, formula.through)
+        if isinstance(formula, Call):
+            arguments = self.joined(self.comma, [self.write(part) for part in formula.parts])
+            return self.joined("", [self.name(formula.name), self.bracketed(arguments)])
+        if isinstance(formula, Matrix):
+            return self.matrix([[self.write(cell) for cell in row] for row in formula.rows])
+        if isinstance(formula, Gradient):
+            return self.gradient(formula.of, formula.to)
+        if isinstance(formula, Blank):
+            return self.blank
+        return self.text("…" if formula.count is None else f"… {formula.count:,} more …")
+
+    # Brackets
+
+    def binding(self, formula: Formula) -> Binding:
+        if isinstance(formula, Number):
+            if formula.value < 0:
+                return Binding.LOOSE
+            has_exponent = "e" in TEXT.write(formula)
+            return self.exponent_binding if has_exponent else Binding.ATOM
+        if isinstance(formula, Name):
+            return label_binding(formula.label)
+        if isinstance(formula, Operation):
+            return SYNTAX[formula.operator].binding
+        if isinstance(formula, (Derivative, Gradient)):
+            return Binding.DERIVATIVE
+        return Binding.ATOM
+
+    def operand(self, formula: Formula, least: Binding) -> str:
+        """A part of a formula, in brackets if it binds less tightly than `least`."""
+        written = self.write(formula)
+        return self.bracketed(written) if self.binding(formula) < least else written
+
+    def variable(self, label: str) -> str:
+        """A label as it stands after ∂."""
+        written = self._spelled_name(label)
+        return self.bracketed(written) if label_binding(label) < Binding.RAISED else written
+
+    def bracketed(self, written: str) -> str:
+        return self.joined("", ["(", written, ")"])
+
+    # Spelling
 
     def text(self, words: str) -> str:
         """Anyone's words, made safe."""
         return words
-
-    def signs(self, markup: str) -> str:
-        """Our own markup, such as `{0} · {1}^2`, in this style. Its {fields} are kept."""
-        return markup.replace("−", "-").replace("^2", "²").replace("^T", "ᵀ")
-
-    def script(self, position: str, text: str) -> str:
-        small = _SCRIPTS[position]
-        if all(c in small for c in text):
-            return "".join(small[c] for c in text)
-        return f"{position}{{{text}}}"
 
     def name(self, label: object) -> str:
         """A label, with its scripts."""
         return self._spelled_name(str(label))
 
     def spell_name(self, label: str) -> str:
-        return "".join(self.script(p, t) if p else self.text(t) for p, t in label_parts(label))
+        return "".join([self.script(position, text) for position, text in label_parts(label)])
 
-    def number(self, x: float, digits: int = 4) -> str:
+    def script(self, position: str, text: str) -> str:
+        """One part of a label."""
+        if not position:
+            return text
+        small = SMALL[position]
+        if all(c in small for c in text):
+            return "".join([small[c] for c in text])
+        return f"{position}{{{text}}}"
+
+    def number(self, x: float, digits: int = DIGITS) -> str:
         return number(x, digits)
 
-    def factor(self, x: float, digits: int = 4) -> str:
-        """A number that stands beside an operator: in brackets if it is negative."""
-        return f"({self.number(x, digits)})" if x < 0 else self.number(x, digits)
+    def operation(self, formula: Operation) -> str:
+        if layout := self._layouts.get(formula.operator):
+            return layout(*formula.parts)
+        return self.in_line(formula.operator, formula.parts)
 
-    def derivative(self, of: str, to: str) -> str:
-        """∂of/∂to, from two labels."""
-        return self.fill("∂{0}/∂{1}", [self.name(of), self.name(to)])
+    def in_line(self, operator: Operator, parts: Sequence[Formula]) -> str:
+        """The parts from left to right, with the operator's signs."""
+        _, first, others = SYNTAX[operator]
+        before, between, after = self.signs[operator]
+        operands = [self.operand(parts[0], first)]
+        for part in parts[1:]:
+            operands.append(self.operand(part, others))
+        written = self.joined(between, operands)
+        return self.joined("", [before, written, after]) if before or after else written
+
+    def power(self, base: Formula, exponent: Formula) -> str:
+        if isinstance(exponent, Number) and re.fullmatch(r"-?\d+", self.write(exponent)):
+            raised = self.script("^", self.write(exponent))
+            return self.joined("", [self.operand(base, Binding.ATOM), raised])
+        return self.in_line(Operator.POWER, [base, exponent])
+
+    def quotient(self, above: Formula, below: Formula) -> str:
+        return self.in_line(Operator.DIVIDE, [above, below])
+
+    def transpose(self, matrix: Formula) -> str:
+        return self.in_line(Operator.TRANSPOSE, [matrix])
+
+    def derivative(self, of: str, to: str, through: int | None = None) -> str:
+        d = self.text("∂")
+        written = f"{d}{self.variable(of)}/{d}{self.variable(to)}"
+        return written if through is None else f"({written}){self.script('_', str(through))}"
+
+    def gradient(self, of: str, to: str) -> str:
+        return self.derivative(of, to)
 
     def matrix(self, rows: Sequence[Sequence[str]]) -> str:
         """Finished cells in brackets, a line for each row."""
         widths = [max(map(len, column)) for column in zip(*rows)]
         return "\n".join(f"[{'  '.join(map(str.rjust, row, widths))}]" for row in rows)
 
-    def fill(self, markup: str, terms: Sequence[str] | Callable[[str], str]) -> str:
-        """Our markup with finished terms in its fields: from a list, or a function of the field."""
-        term = terms if callable(terms) else lambda field: terms[int(field)]
-        return re.sub(r"\{(\d+|y)\}", lambda field: term(field[1]), self._spelled_signs(markup))
+    def joined(self, between: str, pieces: Sequence[str]) -> str:
+        written = between.join(pieces)
+        if "\n" not in written:
+            return written
+        row = [pieces[0]]
+        for piece in pieces[1:]:
+            row += [between, piece]
+        return _beside(row)
 
-    def join(self, sign: str, items: Sequence[T], spell: Callable[[T], str]) -> str:
-        """Items with a sign such as + between them. Of many, only a few are spelled out."""
-        fields = abridged(range(len(items)), "{{{}}}".format)
-        return self.fill(f" {sign} ".join(fields), lambda i: spell(items[int(i)]))
 
-    def formula(self, op: Op, inputs: Sequence[str]) -> str:
-        """An operation applied to finished terms."""
-        fields = [f"{{{i}}}" for i in range(len(inputs))]
-        written = wording(op).formula
-        if not written:
-            call = self.fill(f"({', '.join(abridged(fields))})", inputs)
-            return self.text(printable(op.name)) + call
-        return self.fill(written if isinstance(written, str) else written(*fields), inputs)
-
-    def slope_formula(self, op: Op, position: int, count: int, term: Callable[[str], str]) -> str:
-        """The local derivative to one of `count` inputs, written out; "" if it has no formula."""
-        written = wording(op).slope_formulas
-        if callable(written):
-            return self.fill(written(position, count), term)
-        if written:
-            return self.fill(written[position], term)
-        return self.text(printable(op.name)) + self.fill("′({0})", term) if count == 1 else ""
-
-    def operand(self, op: Op, x: float, digits: int = 4) -> str:
-        """A number as an input of `op`, in brackets if it needs them."""
-        return self.number(x, digits) if wording(op).is_call else self.factor(x, digits)
-
-    def with_numbers(self, op: Op, numbers: Sequence[float], digits: int = 4) -> str:
-        """An operation with the numbers put in."""
-        return self.formula(op, [self.operand(op, x, digits) for x in numbers])
+def _beside(pieces: Iterable[str]) -> str:
+    """Join pieces from left to right, where a piece such as a matrix may span several lines."""
+    columns = [piece.split("\n") for piece in pieces]
+    widths = [max(map(len, column)) for column in columns]
+    rows = zip_longest(*columns, fillvalue="")
+    return "\n".join("".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
 _ASCII_SIGNS = str.maketrans(
-    {
-        "−": "-",
-        "·": "*",
-        "×": "x",
-        "⊙": ".*",
-        "∂": "d",
-        "ŷ": "y_hat",
-        "…": "...",
-        "→": "->",
-        "′": "'",
-    }
+    {"−": "-", "·": "*", "×": "x", "⊙": ".*", "∂": "d", "…": "...", "→": "->", "′": "'"}
+    | {"≥": ">=", "ᵀ": "^T"}
+    | {letter: name for name, letter in GREEK.items()}
+    | {mark: f"_{name}" for name, mark in ACCENTS.items()}
 )
 
 
-class _Ascii(Style):
+class Typeset(Style):
+    """What LaTeX and MathML share: stacked fractions, and 1e-5 written as a product."""
+
+    exponent_binding = Binding.QUOTIENT
+
+    def binding(self, formula: Formula) -> Binding:
+        if isinstance(formula, Operation) and formula.operator is Operator.DIVIDE:
+            return Binding.RAISED
+        return super().binding(formula)
+
+    def joined(self, between: str, pieces: Sequence[str]) -> str:
+        return between.join(pieces)
+
+
+class Ascii(Style):
     """For a terminal that cannot show the rest."""
 
-    def text(self, words: str) -> str:
-        return words.translate(_ASCII_SIGNS).encode("ascii", "backslashreplace").decode()
+    def __init__(self) -> None:
+        super().__init__()
+        self.signs = {operator: Signs(*map(self.text, signs)) for operator, signs in SIGNS.items()}
 
-    def signs(self, markup: str) -> str:
-        return self.text(markup)
+    def text(self, words: str) -> str:
+        return self.with_ascii_signs(words).encode("ascii", "backslashreplace").decode()
+
+    def with_ascii_signs(self, words: str) -> str:
+        translated = unicodedata.normalize("NFD", words).translate(_ASCII_SIGNS)
+        return unicodedata.normalize("NFC", translated)
 
     def script(self, position: str, text: str) -> str:
-        return ("" if text.startswith("(") else position) + self.text(text)
+        if not position or re.fullmatch(r"\(\w+\)", text):  # a layer's number is no exponent
+            return self.text(text)
+        if re.fullmatch(r"[\w,]+", text):
+            return position + self.text(text)
+        return f"{position}({self.text(text)})"
 
 
-class _Html(Style):
-    def text(self, words: str) -> str:
-        # A notebook typesets what stands between two $ or \( \) signs within one element.
-        return re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(words))
-
-    def signs(self, markup: str) -> str:
-        return _EXPONENT.sub(r"<sup>\1\2</sup>", html.escape(markup))
-
-    def script(self, position: str, text: str) -> str:
-        tag = "sub" if position == "_" else "sup"
-        return f"<{tag}>{self.text(text)}</{tag}>"
-
-    def number(self, x: float, digits: int = 4) -> str:
-        return number(x, digits).replace("-", "−")
-
-
-class _Markdown(_Html):
-    def text(self, words: str) -> str:
-        # Also anything that could start a list or heading, emphasis, maths, a link or a table.
-        special = r"[$\\`*_\[\]|~@!]|^[-+# ]|(?<=^\d)[.)]|[.:](?=\S)"
-        return re.sub(special, lambda sign: f"&#{ord(sign[0])};", super().text(words))
-
-
-_LATEX_SIGNS = {"−": "-", "·": r"\cdot ", "⊙": r"\odot ", "→": r"\to ", "∂": r"\partial ", "′": "'"}
-_LATEX_SIGNS |= {"∇": r"\nabla ", "ŷ": r"\hat{y}", "…": r"\dots ", "×": r"\times "}
-_GREEK_NAMES = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
-    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
-)
-_LATEX_SIGNS |= {
-    letter: f"\\{name} "
-    for letter, name in zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", _GREEK_NAMES.split(), strict=True)
-}
-_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0307\u0308", "`'^~=.\""))
-
-
-class _Latex(Style):
-    """LaTeX's math mode, in ASCII, so that pdflatex needs only amsmath."""
-
-    def text(self, words: str) -> str:
-        if re.fullmatch(r"[A-Za-z]|[0-9,()+-]+", words):
-            return words
-        return _LATEX_SIGNS.get(words) or rf"\text{{{self.prose(words)}}}"
-
-    def prose(self, words: str) -> str:
-        """Anyone's words, for text mode."""
-        return "".join(map(self._letter, words))
-
-    def _letter(self, c: str) -> str:
-        if c in _LATEX_SIGNS:
-            return f"${_LATEX_SIGNS[c]}$"
-        if c.isascii():
-            return c if c.isalnum() or c in " ,.;:()+-=/*'?" else rf"\texttt{{\char{ord(c)}}}"
-        base, *marks = list(unicodedata.normalize("NFD", c))
-        if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-            return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
-        return f"(U+{ord(c):04X})"
-
-    def signs(self, markup: str) -> str:
-        markup = re.sub(r"[\d,]+ more|[A-Za-z][A-Za-z-]+", r"\\text{\g<0>}", markup)
-        markup = _EXPONENT.sub(lambda e: f"^{{{e[1] or e[2]}}}" if len(e[0]) > 2 else e[0], markup)
-        return markup.replace("^T", r"^\top ").translate(str.maketrans(_LATEX_SIGNS))
-
-    def spell_name(self, label: str) -> str:
-        written, used = "", ""
-        for position, text in label_parts(label):
-            if position and position in used:  # TeX allows one script of each kind on a base
-                written, used = written + "{}", ""
-            used = used + position if position else ""
-            written += f"{position}{{{self.text(text)}}}" if position else self.text(text)
-        return f"{{{written}}}"
-
-    def number(self, x: float, digits: int = 4) -> str:
-        written = re.sub(r"(.*)e(-?\d+)", r"{\1{\\times}10^{\2}}", number(x, digits))
-        return written.replace("inf", r"\infty").replace("nan", r"\text{NaN}")
-
-    def factor(self, x: float, digits: int = 4) -> str:
-        written = self.number(x, digits)
-        return f"({written})" if x < 0 or "times" in written else written
-
-    def derivative(self, of: str, to: str) -> str:
-        return rf"{{\frac{{\partial {self.name(of)}}}{{\partial {self.name(to)}}}}}"
-
-    def matrix(self, rows: Sequence[Sequence[str]]) -> str:
-        cells = r" \\ ".join(" & ".join(row) for row in rows)
-        return rf"\begin{{bmatrix}} {cells} \end{{bmatrix}}"
-
-
-TEXT, ASCII, HTML, MARKDOWN, LATEX = Style(), _Ascii(), _Html(), _Markdown(), _Latex()
+TEXT, ASCII = Style(), Ascii()

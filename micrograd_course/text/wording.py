@@ -1,89 +1,224 @@
-"""How each built-in operation is written. {0} and {1} are its inputs, and {y} its result."""
+"""How each built-in operation and its local derivatives are written.
+
+The caller supplies the leaves, so one wording serves for names, for numbers and for matrices.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ..ops import Op, halves
-from .notation import abridged
+from ..ops import Op
+from .formulas import (
+    ONE,
+    TWO,
+    ZERO,
+    Formula,
+    Number,
+    Operator,
+    call,
+    divided,
+    is_positive,
+    minus,
+    negated,
+    plus,
+    power,
+    some_of,
+    sum_of,
+    times,
+)
+from .notation import printable
+
+Inputs = Sequence[Formula]
+Slope = Callable[[int, Inputs, Formula], Formula]  # from the input's position, the inputs and y
+
+
+def formula(op: Op, inputs: Inputs) -> Formula:
+    """The operation applied to these inputs."""
+    written = _wording(op).formula
+    if written:
+        return written(inputs)
+    return call(op.name, *_listed(inputs))
+
+
+def slope_formula(op: Op, position: int, inputs: Inputs, y: Formula) -> Formula | None:
+    """The local derivative to one input, where y is the result; None if it has no formula."""
+    written = _wording(op).slope
+    if written:
+        return written(position, inputs, y)
+    if len(inputs) == 1:
+        return call(f"{printable(op.name, 47)}′", inputs[0])
+    return None
+
+
+def symbol(op: Op) -> str:
+    """What a picture calls the operation."""
+    return _wording(op).symbol or printable(op.name)
+
+
+def is_arithmetic(op: Op) -> bool:
+    """Whether it is written with one sign, such as +."""
+    return op.built_in and op.name in _ARITHMETIC
 
 
 @dataclass(frozen=True)
-class Wording:
-    formula: str | Callable[..., str] = ""  # if not name(inputs); a function if their count varies
-    slope_formulas: Sequence[str] | Callable[[int, int], str] = ()  # or (position, count) -> one
-    symbol: str = ""  # what a picture shows, if not the name
-
-    @property
-    def is_call(self) -> bool:
-        """Whether it is written f(x), and not with a sign such as +."""
-        return isinstance(self.formula, str) and (not self.formula or self.formula[0].isalpha())
+class _Wording:
+    formula: Callable[[Inputs], Formula] | None = None  # if not name(inputs)
+    slope: Slope | None = None
+    symbol: str = ""  # if not the name
 
 
-def wording(op: Op) -> Wording:
-    return _WORDING.get(op.name, Wording()) if op.built_in else Wording()
+_PLAIN = _Wording()
 
 
-def _dot_formula(*names: str) -> str:
-    w, x, b = halves(names)
-    return " + ".join(abridged([*map("{} · {}".format, w, x), *b])) or "0"
+def _wording(op: Op) -> _Wording:
+    return _WORDING.get(op.name, _PLAIN) if op.built_in else _PLAIN
 
 
-def _dot_slope_formula(position: int, count: int) -> str:
-    n = count // 2
-    return f"{{{(position + n) % (2 * n)}}}" if position < 2 * n else "1"
+def _listed(inputs: Inputs) -> list[Formula]:
+    return some_of(inputs, lambda x: x)
 
 
-def _cross_entropy_slope_formula(position: int, count: int) -> str:
-    """Here softmax(z) stands for z's entry in the softmax of all the logits."""
-    k = count // 2
-    p = f"softmax({{{position % k}}})"
-    return f"({p} − {{{k + position}}})" if position < k else f"(−log({p}))"
+def _each(*slopes: Callable[..., Formula]) -> Slope:
+    """From a function of the inputs and y for each input in turn."""
+    return lambda position, inputs, y: slopes[position](*inputs, y)
 
 
-_POWER = Wording("{0}^{1}", ["{1} · {0}^({1} − 1)", "{y} · log({0})"], "power")
-_WORDING = {
-    "add": Wording("{0} + {1}", ["1", "1"], "+"),
-    "subtract": Wording("{0} − {1}", ["1", "(−1)"], "−"),
-    "multiply": Wording("{0} · {1}", ["{1}", "{0}"], "×"),
-    "divide": Wording("{0} / {1}", ["(1 / {1})", "(−{y} / {1})"], "÷"),
-    "negate": Wording("−{0}", ["(−1)"]),
+def _constant(slope: Formula) -> Slope:
+    return lambda position, inputs, y: slope
+
+
+def _slope_to_base(x: Formula, p: Formula, y: Formula) -> Formula:
+    return times(p, power(x, minus(p, ONE)))
+
+
+def _share_of_tie(position: int, inputs: Inputs, y: Formula) -> Formula:
+    """The inputs that equal the result share its gradient evenly."""
+
+    def wins(x: Formula) -> Formula:
+        return Operator.IS_EQUAL.of(x, y)
+
+    return divided(wins(inputs[position]), sum_of(some_of(inputs, wins)))
+
+
+# The inputs of the rest are n weights or outputs, then n values or targets, then perhaps a bias.
+
+
+def _partner(position: int, inputs: Inputs) -> Formula:
+    """The input at the same place in the other half."""
+    n = len(inputs) // 2
+    return inputs[position + n] if position < n else inputs[position - n]
+
+
+def _dot(inputs: Inputs) -> Formula:
+    n = len(inputs) // 2
+
+    def term(i: int) -> Formula:
+        return times(inputs[i], inputs[n + i]) if i < n else inputs[-1]
+
+    return sum_of(some_of(range(len(inputs) - n), term))
+
+
+def _dot_slope(position: int, inputs: Inputs, y: Formula) -> Formula:
+    is_bias = position == 2 * (len(inputs) // 2)
+    return ONE if is_bias else _partner(position, inputs)
+
+
+def _error(position: int, inputs: Inputs) -> Formula:
+    return minus(inputs[position], _partner(position, inputs))
+
+
+def _squared_error(inputs: Inputs) -> Formula:
+    return sum_of(some_of(range(len(inputs) // 2), lambda i: power(_error(i, inputs), TWO)))
+
+
+def _cross_entropy(inputs: Inputs) -> Formula:
+    n = len(inputs) // 2
+    logits, targets = _listed(inputs[:n]), _listed(inputs[n:])
+    return call("cross-entropy", Operator.LIST.of(*logits), Operator.LIST.of(*targets))
+
+
+def _cross_entropy_slope(position: int, inputs: Inputs, y: Formula) -> Formula:
+    n = len(inputs) // 2
+    normaliser = sum_of(some_of(range(n), lambda i: call("exp", inputs[i])))
+    p = divided(call("exp", inputs[position % n]), normaliser)
+    return minus(p, _partner(position, inputs)) if position < n else negated(call("log", p))
+
+
+def _log_loss_slope(position: int, inputs: Inputs, y: Formula) -> Formula:
+    if position < len(inputs) // 2:
+        return negated(divided(_partner(position, inputs), inputs[position]))
+    return negated(call("log", _partner(position, inputs)))
+
+
+_HALF, _MINUS_ONE = Number(0.5), Number(-1.0)
+_FLAT = _Wording(slope=_constant(ZERO))
+_POWER = _Wording(
+    lambda inputs: power(*inputs),
+    _each(_slope_to_base, lambda x, p, y: times(y, call("log", x))),
+    "power",
+)
+_ARITHMETIC = {
+    "add": _Wording(lambda inputs: plus(*inputs), _constant(ONE), "+"),
+    "subtract": _Wording(
+        lambda inputs: minus(*inputs), _each(lambda a, b, y: ONE, lambda a, b, y: _MINUS_ONE), "−"
+    ),
+    "multiply": _Wording(
+        lambda inputs: times(*inputs), _each(lambda a, b, y: b, lambda a, b, y: a), "×"
+    ),
+    "divide": _Wording(
+        lambda inputs: divided(*inputs),
+        _each(lambda a, b, y: divided(ONE, b), lambda a, b, y: negated(divided(y, b))),
+        "÷",
+    ),
+    "negate": _Wording(lambda inputs: negated(*inputs), _constant(_MINUS_ONE)),
     "power": _POWER,
     "pow": _POWER,
-    "exp": Wording("", ["{y}"]),
-    "log": Wording("", ["(1 / {0})"]),
-    "sqrt": Wording("", ["(0.5 / {y})"]),
-    "sin": Wording("", ["cos({0})"]),
-    "cos": Wording("", ["(−sin({0}))"]),
-    "sigmoid": Wording("", ["{y} · (1 − {y})"]),
-    "tanh": Wording("", ["(1 − {y}^2)"]),
-    "relu": Wording("ReLU({0})", ["[{0} > 0]"], "ReLU"),
-    "abs": Wording("", ["sign({0})"]),
-    "dot": Wording(_dot_formula, _dot_slope_formula, "weighted sum"),
-    "squared_error": Wording(
-        lambda *names: " + ".join(abridged(list(map("({} − {})^2".format, *halves(names)[:2])))),
-        lambda i, count: f"2 · ({{{i}}} − {{{(i + count // 2) % count}}})",
-        "squared error",
+}
+_WORDING = _ARITHMETIC | {
+    "sum": _Wording(lambda inputs: sum_of(_listed(inputs)), _constant(ONE)),
+    "dot": _Wording(_dot, _dot_slope, "weighted sum"),
+    "exp": _Wording(slope=_each(lambda x, y: y)),
+    "log": _Wording(slope=_each(lambda x, y: divided(ONE, x))),
+    "log1p": _Wording(slope=_each(lambda x, y: divided(ONE, plus(ONE, x)))),
+    "sqrt": _Wording(slope=_each(lambda x, y: divided(_HALF, y))),
+    "sin": _Wording(slope=_each(lambda x, y: call("cos", x))),
+    "cos": _Wording(slope=_each(lambda x, y: negated(call("sin", x)))),
+    "sigmoid": _Wording(slope=_each(lambda x, y: times(y, minus(ONE, y)))),
+    "tanh": _Wording(slope=_each(lambda x, y: minus(ONE, power(y, TWO)))),
+    "relu": _Wording(
+        lambda inputs: call("ReLU", *inputs), _each(lambda x, y: is_positive(x)), "ReLU"
     ),
-    "binary_cross_entropy": Wording("", ["(sigmoid({0}) − {1})", "(−{0})"], "cross-entropy"),
-    "binary_log_loss": Wording(
-        "", ["((1 − {1}) / (1 − {0}) − {1} / {0})", "(log(1 − {0}) − log({0}))"], "cross-entropy"
+    "abs": _Wording(slope=_each(lambda x, y: call("sign", x))),
+    "max": _Wording(slope=_share_of_tie),
+    "min": _Wording(slope=_share_of_tie),
+    "sign": _FLAT,
+    "step": _FLAT,
+    "detach": _FLAT,
+    "equals": _FLAT,
+    "class": _FLAT,
+    "logaddexp": _Wording(slope=lambda i, inputs, y: call("exp", minus(inputs[i], y))),
+    "squared_error": _Wording(
+        _squared_error, lambda i, inputs, y: times(TWO, _error(i, inputs)), "squared error"
     ),
-    "cross_entropy": Wording(
-        lambda *names: "cross-entropy([{}], [{}])".format(
-            *(", ".join(abridged(half)) for half in halves(names))
+    "half_squared_error": _Wording(
+        lambda inputs: times(_HALF, _squared_error(inputs)),
+        lambda i, inputs, y: _error(i, inputs),
+        "half squared error",
+    ),
+    "hinge": _Wording(
+        slope=lambda i, inputs, y: negated(times(_partner(i, inputs), is_positive(y)))
+    ),
+    "binary_cross_entropy": _Wording(
+        slope=_each(lambda z, t, y: minus(call("sigmoid", z), t), lambda z, t, y: negated(z)),
+        symbol="cross-entropy",
+    ),
+    "binary_log_loss": _Wording(
+        slope=_each(
+            lambda p, t, y: minus(divided(minus(ONE, t), minus(ONE, p)), divided(t, p)),
+            lambda p, t, y: minus(call("log", minus(ONE, p)), call("log", p)),
         ),
-        _cross_entropy_slope_formula,
-        "cross-entropy",
+        symbol="cross-entropy",
     ),
-    "log_loss": Wording(
-        "",
-        lambda i, count: (
-            f"(−{{{i + count // 2}}} / {{{i}}})"
-            if i < count // 2
-            else f"(−log({{{i - count // 2}}}))"
-        ),
-        "cross-entropy",
-    ),
-    "class": Wording("class {0} of {1}"),
-    "batch_mean": Wording(symbol="mean over rows"),
+    "cross_entropy": _Wording(_cross_entropy, _cross_entropy_slope, "cross-entropy"),
+    "log_loss": _Wording(slope=_log_loss_slope, symbol="cross-entropy"),
+    "batch_mean": _Wording(symbol="mean over rows"),
 }

@@ -5,9 +5,23 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from .. import ops
-from ..text.document import Block, Document, Equation, Heading
+from ..text import wording
+from ..text.document import Block, Document, Heading
+from ..text.equations import Equation
+from ..text.formulas import (
+    ONE,
+    Derivative,
+    Formula,
+    Name,
+    Number,
+    call,
+    divided,
+    entrywise,
+    matrix_times,
+    plus,
+    transposed,
+)
 from ..text.notation import counted, indexed
-from ..text.styles import Style
 from .plan import Entrywise, Plan, Product
 from .sums import Node
 
@@ -49,54 +63,57 @@ class MatrixView(Document):
             return f"{node.constant:.4g}"
         return self._home[node][0] if node in self._home else str(node.label) or "θ"
 
-    def blocks(self, style: Style) -> Iterator[Block]:
+    def _term(self, nodes: Sequence[Node]) -> Formula:
+        constant = nodes[0].constant
+        if constant is not None and all(node.constant == constant for node in nodes):
+            return Number(constant)
+        return Name(self._label(nodes))
+
+    def blocks(self) -> Iterator[Block]:
         steps = self.plan.steps
         yield Heading(f"Forward: {counted(len(steps), 'step')}, with a column for each of n rows")
         for step in steps:
-            name = style.name(self._label(step.nodes))
+            name = Name(self._label(step.nodes))
             if isinstance(step, Product):
-                W, b = map(style.name, self._weights[tuple(step.weights)])
-                x = style.name(self._label(step.inputs))
-                formula = style.fill("{0} · {1}" + " + {2}" * step.has_bias, [W, x, b])
+                W, b = map(Name, self._weights[tuple(step.weights)])
+                x = Name(self._label(step.inputs))
+                formula = plus(matrix_times(W, x), b) if step.has_bias else matrix_times(W, x)
                 m, k = len(step.nodes), len(step.inputs)
                 yield Equation([name, formula], f"product: ({m} × {k}) @ ({k} × n)")
             else:
-                inputs = [style.name(self._label(column)) for column in step.columns]
-                yield Equation([name, style.formula(step.op, inputs)], _shape(step.nodes))
+                inputs = [self._term(column) for column in step.columns]
+                yield Equation([name, wording.formula(step.op, inputs)], _shape(step.nodes))
         yield Heading("Backward: a gradient with several lines is their sum")
-        yield Equation([style.derivative("L", "L"), "1 / n"], "each row's share of the mean")
+        yield Equation(
+            [Derivative("L", "L"), divided(ONE, Name("n"))], "each row's share of the mean"
+        )
         for step in reversed(steps):
             if isinstance(step, Product):
-                yield from self._product_back(step, style)
+                yield from self._product_back(step)
             else:
-                yield from self._elementwise_back(step, style)
+                yield from self._elementwise_back(step)
 
-    def _product_back(self, step: Product, style: Style) -> Iterator[Equation]:
+    def _product_back(self, step: Product) -> Iterator[Equation]:
         (W, b), x = self._weights[tuple(step.weights)], self._label(step.inputs)
-        dz, m, k = style.derivative("L", self._label(step.nodes)), len(step.nodes), len(step.inputs)
+        dz, m, k = Derivative("L", self._label(step.nodes)), len(step.nodes), len(step.inputs)
         if any(w.trains for w in step.weights):
-            formula = style.fill("{0} · {1}^T", [dz, style.name(x)])
-            yield Equation([style.derivative("L", W), formula], f"product: ({m} × n) @ (n × {k})")
+            formula = matrix_times(dz, transposed(Name(x)))
+            yield Equation([Derivative("L", W), formula], f"product: ({m} × n) @ (n × {k})")
             if step.has_bias:
-                formula = style.fill("sum({0})", [dz])
-                yield Equation([style.derivative("L", b), formula], "over the n rows")
+                yield Equation([Derivative("L", b), call("sum", dz)], "over the n rows")
         if any(node.trains for node in step.inputs):
-            formula = style.fill("{0}^T · {1}", [style.name(W), dz])
-            yield Equation([style.derivative("L", x), formula], f"product: ({k} × {m}) @ ({m} × n)")
+            formula = matrix_times(transposed(Name(W)), dz)
+            yield Equation([Derivative("L", x), formula], f"product: ({k} × {m}) @ ({m} × n)")
 
-    def _elementwise_back(self, step: Entrywise, style: Style) -> Iterator[Equation]:
+    def _elementwise_back(self, step: Entrywise) -> Iterator[Equation]:
         result, labels = self._label(step.nodes), [self._label(c) for c in step.columns]
+        inputs = [self._term(column) for column in step.columns]
         for i, column in enumerate(step.columns):
             if column[0].trains:
-                local = style.slope_formula(
-                    step.op,
-                    i,
-                    len(labels),
-                    lambda k: style.name(result if k == "y" else labels[int(k)]),
-                ) or style.derivative(result, labels[i])
-                formula = style.fill("{0} ⊙ {1}", [style.derivative("L", result), local])
+                local = wording.slope_formula(step.op, i, inputs, Name(result))
+                formula = entrywise(Derivative("L", result), local or Derivative(result, labels[i]))
                 remark = ("mask: " if step.op is ops.RELU else "") + _shape(column)
-                yield Equation([style.derivative("L", labels[i]), formula], remark)
+                yield Equation([Derivative("L", labels[i]), formula], remark)
 
 
 def _shape(nodes: Sequence[Node]) -> str:

@@ -1,22 +1,29 @@
-import math
 import random
 import re
 import shutil
 import subprocess
-from html.parser import HTMLParser
 
 import pytest
-from markdown_it import MarkdownIt
 
-from micrograd_course import Value, Worksheet, define_op, dot, exercise, explain, lecture, nn, paths
+from micrograd_course import (
+    Value,
+    Worksheet,
+    define_op,
+    dot,
+    exercise,
+    explain,
+    lecture,
+    maximum,
+    nn,
+    paths,
+)
 from micrograd_course.engine import apply
 from micrograd_course.ops import TABLE
 from micrograd_course.record import Record
-from micrograd_course.text.styles import ASCII
-from micrograd_course.text.wording import wording
 
 from ..conftest import HOSTILE_LABELS, needs
 from ..test_ops import REFERENCE
+from ..text.test_labels import TYPED_LABELS
 
 
 def test_each_line_has_the_formula_the_numbers_and_the_result():
@@ -30,22 +37,49 @@ def test_each_line_has_the_formula_the_numbers_and_the_result():
     assert str(explain(net.loss)) == text
 
 
-@pytest.mark.parametrize("name", REFERENCE)
-def test_the_written_local_derivatives_equal_the_computed_ones(name):
-    _, sample, free = REFERENCE[name]
-    point = sample(random.Random(1))
-    xs = [Value(x, label=f"x{i}") for i, x in enumerate(point[:free])]
-    y = apply(TABLE[name, True], *xs, *point[free:])
-    y.backward()
-    record = Record(y, "test")
-    assert [record.gradient[x] for x in xs] == [x.grad for x in xs]
-    names = vars(math) | {x.label: x.data for x in xs} | {"L": y.data}
-    names |= {"sigmoid": lambda z: 1 / (1 + math.exp(-z)), "sign": lambda x: math.copysign(1, x)}
-    names["softmax"] = lambda z: math.exp(z) / sum(map(math.exp, point[:3]))
-    for x in xs if wording(y.op).slope_formulas else []:
-        formula = explain(y).backward(x, ASCII).sides[1].removeprefix("dL/dL * ")
-        python = formula.replace("^", "**").replace("[", "(").replace("]", ")")
-        assert eval(python, names) == pytest.approx(x.grad, rel=1e-3)
+def lines(loss):
+    return [line.strip() for line in str(explain(loss)).splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("x", "label", "line"),
+    [
+        (3, "x1*w1 + x2*w2", "L = (x1*w1 + x2*w2)² = 3² = 9"),
+        (1e-5, "x", "L = x² = (1e-5)² = 1e-10"),
+        (-3, "h^{(2)}", "L = (h⁽²⁾)² = (-3)² = 9"),
+        (3, "x²", "L = (x²)² = 3² = 9"),
+        (3, "2x", "L = (2x)² = 3² = 9"),
+    ],
+)
+def test_a_square_covers_its_whole_base(x, label, line):
+    assert line in lines(Value(x, label=label) ** 2)
+
+
+def test_a_label_that_is_a_formula_is_bracketed_in_a_derivative():
+    assert "∂L/∂(a + b) = ∂L/∂L · 2 = 1 · 2 = 2" in lines(Value(1, label="a + b") * 2)
+
+
+def test_numbers_that_nearly_cancel_show_enough_digits():
+    a, b = Value(1000.3, label="a"), Value(1000, label="b")
+    assert {"a = 1000.3", "L = a - b = 1000.3 - 1000 = 0.3"} <= set(lines(a - b))
+    assert "L = b - 1000.3 = 1000 - 1000.3 = -0.3" in lines(b - 1000.3)
+    gap = define_op("gap", lambda a, b: abs(a - b), lambda a, b: (1, -1))
+    assert "L = gap(a, b) = gap(1000.3, 1000) = 0.3" in lines(gap(a, b))
+
+
+def test_a_formula_that_does_not_hold_at_this_point_is_left_out():
+    assert "∂L/∂x = 1 · 0 = 0" in lines(Value(0, label="x") ** 0)  # not 0 · x^(0 - 1)
+    assert "∂L/∂x = 1 · 1.929e-22 = 1.929e-22" in lines(Value(50, label="x").sigmoid())
+
+
+def test_a_tie_shares_the_gradient():
+    tie = maximum(Value(2, label="a"), Value(2, label="b"))
+    assert "∂L/∂a = ∂L/∂L · ([a = L] / ([a = L] + [b = L])) = 1 · 0.5 = 0.5" in lines(tie)
+
+
+def test_a_numbered_name_avoids_a_label_that_is_numbered_already():
+    leaves = [Value(1, label=label) for label in ["w_0", "w_{0}", "w₀#2"]]
+    assert lines(dot(leaves, [1] * 3))[1:4] == ["w₀ = 1", "w₀#3 = 1", "w₀#2 = 1"]
 
 
 def test_names_are_distinct():
@@ -75,18 +109,6 @@ def hostile():
     return define_op("<i>_%", abs, lambda x: 1)(sum(leaf**2 for leaf in leaves)), leaves[1]
 
 
-def test_labels_stay_text_in_markdown():
-    tags, text = set(), []
-    parser = HTMLParser()
-    parser.handle_starttag, parser.handle_data = lambda tag, _: tags.add(tag), text.append
-    parser.feed(
-        MarkdownIt().enable(["table", "strikethrough"]).render(explain(hostile()[0]).markdown())
-    )
-    assert "$" not in explain(hostile()[0]).markdown()  # Jupyter finds maths before it parses
-    assert tags == {"h3", "p", "span", "sub", "sup"}
-    assert [label for label in HOSTILE_LABELS if label not in "".join(text)] == []
-
-
 def test_all_the_latex_compiles(tmp_path):
     pdflatex = needs("pdflatex on PATH", shutil.which("pdflatex"))
     every_op = [
@@ -98,6 +120,8 @@ def test_all_the_latex_compiles(tmp_path):
         *map(explain, every_op),
         explain(hostile()[0]),
         paths(*hostile()),
+        explain(sum(Value(1, label=label) ** 2 for label in TYPED_LABELS)),
+        Worksheet(nn.MLP(1, [2, 2, 1], ["step", lambda z: z * z], seed=0), 1, 0),
         wide,
         wide.blank(),
     ]

@@ -54,13 +54,38 @@ def results(document):
     return [float(x) for x in re.findall(r"= (-?[\d.]+)(?:  |$)", str(document), re.MULTILINE)]
 
 
-def test_five_routes_are_printed_and_the_rest_are_counted():
+def test_the_five_strongest_routes_are_printed_and_the_rest_are_added_up():
     x = Value(1)
     few, many = (paths(dot([x] * n, range(11, 11 + n)), x) for n in (5, 7))
-    assert results(few) == [11, 12, 13, 14, 15, 65] and "more" not in str(few)
-    assert "11 + 12 + 13 + 14 + 15 = 65" in str(few)
-    assert results(many) == [11, 12, 13, 14, 15, 98] and "2 more" in str(many)
-    assert "+" not in str(many)  # five of seven products do not add up to the total
+    assert results(few) == [15, 14, 13, 12, 11, 65] and "more" not in str(few)
+    assert "2 more, none of them larger, which add up to 23" in str(many)
+    assert "17 + 16 + 15 + 14 + 13 + 23 = 98" in str(many)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_routes_printed_for_a_relu_network_are_its_strongest(seed):
+    x = Value(0.7, label="x")
+    found = paths(nn.MLP(2, [16, 16, 1], seed=seed)([x, -0.4]), x)
+    products = sorted((route.product for route in found), key=abs, reverse=True)
+    printed = re.findall(r"(\S+)    route \d", str(found))
+    assert [float(p) for p in printed] == pytest.approx(products[:5], rel=1e-3)
+    rest = float(re.search(r"251 more.* (\S+)", str(found))[1])
+    assert rest == pytest.approx(sum(products[5:]), rel=1e-3)
+
+
+def test_a_factor_names_its_edge_where_the_derivative_has_several():
+    x = Value(3, label="x")
+    names = [[factor.name for factor in route.factors] for route in paths(x * x * x, x)]
+    assert names == [["∂L/∂v₁", "(∂v₁/∂x)₁"], ["∂L/∂v₁", "(∂v₁/∂x)₂"], ["(∂L/∂x)₂"]]
+
+
+def test_a_long_route_shows_its_two_ends():
+    x = y = Value(1, label="x")
+    for factor in range(2, 12):
+        y = y * factor
+    text = " ".join(str(paths(y, x)).split())
+    assert "∂L/∂v₉ · ∂v₉/∂v₈ · ∂v₈/∂v₇ · ∂v₇/∂v₆ · … 4 more … · ∂v₂/∂v₁ · ∂v₁/∂x" in text
+    assert "11 · 10 · 9 · 8 · … 4 more … · 3 · 2" in text
 
 
 def test_a_value_that_the_loss_does_not_use_has_a_total_of_zero():

@@ -286,3 +286,58 @@ def test_a_number_between_the_key_and_what_follows_from_a_slip_is_wrong(sheet):
     # The key has ŷ = -3 and L = 16. From ŷ = 11, L = 100 follows.
     assert sheet.check({"y_hat": 11, "L": 100}).errors == ["y_hat"]
     assert sheet.check({"y_hat": 11, "L": 50}).errors == ["y_hat", "L"]
+
+
+@pytest.mark.parametrize(
+    ("activation", "definition", "use"),
+    [
+        ("step", "step(z) = [z ≥ 0]", "h = step(z⁽¹⁾)"),
+        (lambda z: z * z.sigmoid(), "a₁(z) = z · sigmoid(z)    in layer 1", "h = a₁(z⁽¹⁾)"),
+        (lambda z: z if z > 0 else z * 0.1, "a₁(z) = z · 0.1    in layer 1, for unit 2", "a₁′("),
+    ],
+)
+def test_an_activation_that_the_lecture_lacks_is_defined(activation, definition, use):
+    model = nn.MLP.from_arrays([([[1], [-1]], [0, 0]), ([1, 1], 0)], activation)
+    given, work = str(Worksheet(model, 1, 0).blank()).split("Forward pass")
+    assert definition in given and use in work
+
+
+def test_a_function_is_not_taken_for_the_activation_whose_name_it_has():
+    def relu(z):
+        return abs(z)
+
+    text = str(Worksheet(nn.MLP(1, [1, 1], relu, seed=0), 1, 0))
+    assert "a₁(z) = abs(z)" in text and "ReLU" not in text
+
+
+@pytest.mark.parametrize("change", [lambda y: y + 1, lambda y: 2 * y + 3, lambda y: [y, y]])
+def test_a_subclass_that_computes_something_else_is_refused(sheet, change):
+    class Changed(nn.MLP):
+        def __call__(self, x):
+            return change(super().__call__(x))
+
+    model = Changed(2, [2, 1])
+    model.load_state_dict(sheet.model.state_dict())  # ŷ = -3, which 2y + 3 leaves as it is
+    with pytest.raises(ValueError, match="this Changed computes something else"):
+        Worksheet(model, [1, 2], 1)
+
+
+def test_a_subclass_that_computes_the_same_gets_its_sheet(sheet):
+    class Same(nn.MLP):
+        def __call__(self, x):
+            return super().__call__(x)
+
+    model = Same(2, [2, 1])
+    model.load_state_dict(sheet.model.state_dict())
+    assert str(Worksheet(model, [1, 2], 1)) == str(sheet)
+
+
+def test_tied_weights_are_refused(sheet):
+    first, second = sheet.model.layers[0].neurons
+    second.w = first.w
+    with pytest.raises(ValueError, match="uses some in several"):
+        Worksheet(sheet.model, [1, 2], 1)
+
+
+def test_a_blank_sheet_gives_typed_numbers_in_full():
+    assert "x = 1000.25" in str(Worksheet(nn.MLP.from_arrays([([[1]], [0])]), 1000.25, 0).blank())

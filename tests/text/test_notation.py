@@ -30,7 +30,7 @@ def test_a_long_label_is_cut_and_a_control_character_is_spelled_out():
 
 def test_scripts_keep_their_place_and_the_text_after_them():
     assert given(1, "a_{1}b^{2}c")[0] == "a₁b²c"
-    assert "a<sub>1</sub>b<sup>2</sup>c" in explain(Value(1, label="a_{1}b^{2}c")).markdown()
+    assert "a_{1}b^{2}c" in explain(Value(1, label="a_{1}b^{2}c")).markdown()
 
 
 def test_weights_of_a_wide_layer_all_have_their_own_labels():

@@ -54,10 +54,6 @@ def test_each_use_is_an_arrow_and_subtraction_is_one_node():
     assert boxes(viz.draw(x).svg) == {"L": (3, 1)}
 
 
-def test_a_caption_keeps_a_labels_hyphen_apart_from_a_minus():
-    assert "L = a-b − (−2)" in words(having(viz.draw(Value(1, label="a-b") - -2).svg, "node")[1])
-
-
 def test_a_vanishing_gradient_does_not_look_dead():
     svg = viz.draw(Value(1, label="a") * 1e-5 - Value(1, label="b") * 1e-9).svg
     assert (boxes(svg)["a"][1], boxes(svg)["b"][1], having(svg, "dead")) == (1e-5, -1e-9, [])

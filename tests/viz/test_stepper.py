@@ -27,7 +27,8 @@ def page(tab, tmp_path):
 def test_values_fill_in_and_then_gradients(page):
     assert (len(visible(page, "value")), visible(page, "gradient")) == (12, [])
     page.keyboard.press("ArrowRight")
-    assert page.inner_text("#line").endswith("= 1 · 1 + (−1) · 2 + 0 = −1")
+    assert page.text_content("#line").endswith("=1·1+(−1)·2+0=−1")
+    assert page.locator("#line math msubsup").first.bounding_box()["height"] > 14
     assert (len(visible(page, "value")), page.locator(".edge.lit").count()) == (13, 5)
     page.locator("#slider").fill("6")
     assert (len(visible(page, "value")), visible(page, "gradient")) == (18, [])
@@ -62,8 +63,8 @@ def test_play_advances_and_pauses(page):
 def test_a_node_shows_its_routes_by_mouse_and_by_keyboard(page):
     x1 = page.locator(".node", has_text="x1").first
     x1.click()
-    assert page.inner_text("#line") == "∂L/∂x1 = 8, the sum over 2 routes"
-    assert "= (−8) · (−1) · 1 · 1 = 8" in page.inner_text("#note")
+    assert page.text_content("#line") == "∂L∂x1=8+0=8, the sum over 2 routes"
+    assert "=(−8)·(−1)·1·1=8" in page.text_content("#note")
     assert page.locator(".edge.lit").count() == 7
     page.keyboard.press("Escape")
     assert page.inner_text("#phase") == "Start"
@@ -93,7 +94,7 @@ def test_labels_stay_text(tab, tmp_path):
     lines = ""
     for _ in range(int(page.get_attribute("#slider", "max"))):
         page.keyboard.press("ArrowRight")
-        lines += page.inner_text("#line")
+        lines += page.text_content("#line")
     assert [label for label in [*HOSTILE_LABELS, strange.__name__] if label not in lines] == []
 
 
@@ -111,9 +112,18 @@ def test_of_many_routes_the_strongest_are_shown_first(tab, tmp_path):
     page = opened(tab, dot([x] * 7, [2, -70, 11, 50, -3, 30, -40]), tmp_path)
     page.locator(".node").first.press("Enter")
     assert "7 routes" in page.inner_text("#line")
-    note = page.inner_text("#note").replace("−", "-")
-    assert re.findall(r"= (-?\d+)$", note, re.MULTILINE) == ["-70", "50", "-40", "30", "11"]
-    assert "2 more" in note
+    *routes, rest, _ = page.locator("#note p").all_text_contents()
+    assert [route.split("=")[-1] for route in routes] == ["−70", "50", "−40", "30", "11"]
+    assert rest == "… and 2 more, none of them larger, which add up to −1"
+
+
+def test_a_route_through_one_of_two_edges_is_not_called_the_whole_derivative(tab, tmp_path):
+    x = Value(3, label="x")
+    page = opened(tab, x * x * x, tmp_path)
+    page.locator(".node").first.press("Enter")
+    assert page.text_content("#line") == "∂L∂x=9+9+9=27, the sum over 3 routes"
+    routes = page.locator("#note p").all_text_contents()[:3]
+    assert routes == ["(∂L∂x)2=9", "∂L∂v1·(∂v1∂x)1=3·3=9", "∂L∂v1·(∂v1∂x)2=3·3=9"]
 
 
 def test_each_use_of_a_shared_node_is_counted_off(tab, tmp_path):
@@ -124,4 +134,4 @@ def test_each_use_of_a_shared_node_is_counted_off(tab, tmp_path):
     page.keyboard.press("ArrowLeft")
     assert re.findall(r"\d+", page.inner_text("#note")) == ["1", "2", "2", "2"]
     assert re.findall(r"\d+", last) == ["2", "2", "5", "7"]
-    assert line == page.inner_text("#line") and line.endswith("= 7")
+    assert line == page.inner_text("#line") and page.text_content("#line").endswith("=7")

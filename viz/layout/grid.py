@@ -56,9 +56,10 @@ class _Gap:
         cell = cell_width(weights, EDGE_SIZE) if weights else 0.0
         for weight in weights:
             weight.room = cell
-        self.slot_width = cell and 2 * cell + 6
+        self.slot_width = 2 * cell + 6 if weights else 0.0
         self.table = bool(weights) and many[0].compact
-        self.labels_width = 18 + self.slot_width * (len(few) if self.table else 1) if cell else 0
+        slots = len(few) if self.table else 1
+        self.labels_width = 18 + self.slot_width * slots if weights else 0.0
         self.width = self.labels_width + min(260, 60 + 12 * len(arrows))
 
     def route(self) -> list[tuple[Point, str]]:

@@ -1,10 +1,11 @@
 "use strict";
-// Reveals what stepper.py worked out. No value or gradient is computed here.
+// Reveals what content.py worked out. No value or gradient is computed here.
 const byId = (id) => document.getElementById(id);
-const { steps, routes, nodes } = JSON.parse(byId("data").textContent);
+const { steps, links, nodes, pieces } = JSON.parse(byId("data").textContent);
 const svg = document.querySelector("#stage svg");
 const all = (selector) => [...svg.querySelectorAll(selector)];
 const listed = (words) => (words ? words.split(" ") : []);
+const markup = (places) => places.map((place) => pieces[place]).join(""); // escaped by content.py
 const shapes = all("[data-nodes], [data-edges]").map((element) => ({
   element,
   nodes: listed(element.dataset.nodes).map(Number),
@@ -35,8 +36,8 @@ function light(litNodes, litEdges) {
 function say(phase, heading, line, note) {
   document.body.className = phase;
   byId("phase").textContent = heading;
-  byId("line").innerHTML = line; // escaped by stepper.py
-  byId("note").innerHTML = note;
+  byId("line").innerHTML = markup(line);
+  byId("note").innerHTML = markup(note);
 }
 
 function show(position) {
@@ -61,27 +62,20 @@ function show(position) {
   }
   light([step.node], step.edges);
   const heading = current ? `${step.phase} pass: step ${current} of ${steps.length - 1}` : step.phase;
-  say(step.phase, heading, step.line, step.note ?? "");
+  say(step.phase, heading, step.line, step.note ?? []);
   byId("slider").value = current;
   if (current === steps.length - 1) pause();
 }
 
 function showRoutes(node) {
   pause();
-  const { title, routes: shown, more } = nodes[node];
+  const { title, working, routes } = nodes[node];
   const edges = [];
-  const product = (terms) =>
-    (terms.length > 12 ? [...terms.slice(0, 6), `… ${terms.length - 9} more …`, ...terms.slice(-3)] : terms).join(" · ");
-  const lines = shown.filter(Boolean).map((start) => {
-    const links = [];
-    for (let at = start; at; at = routes[at].onward) links.push(routes[at]);
-    links.reverse();
-    edges.push(...links.map((link) => link.edge));
-    const sides = [links.map((link) => link.name), links.map((link) => link.factor)].map(product);
-    return `<p>${sides.join(" = ")} = ${routes[start].product}</p>`;
-  });
+  for (const route of routes) {
+    for (let at = route; at !== null; at = links[at].onward) edges.push(links[at].edge);
+  }
   light([node], edges);
-  say("Routes", "Routes to the loss (Esc returns to the steps)", title, `${lines.join("")}<p>${more}</p>`);
+  say("Routes", "Routes to the loss (Esc returns to the steps)", title, working);
 }
 
 function pause() {

@@ -61,4 +61,5 @@ def _box(node: Any) -> Box:
         row = Row(0, float(node.data), None if node.grad is None else float(node.grad))
     except (TypeError, ValueError):
         raise TypeError("draw_dot needs each node's data and grad to be single numbers.") from None
-    return Box(str(getattr(node, "label", None) or ""), printable(node._op or ""), [row])
+    operation = [("", printable(node._op))] if node._op else []
+    return Box(str(getattr(node, "label", None) or ""), operation, [row])

@@ -9,9 +9,10 @@ from micrograd_course.text.styles import TEXT
 
 from .. import palette
 from ..layout.grid import lay_out_grid
-from ..scene import Arrow, Box, Row, Scene, edge_key
+from ..scene import Arrow, Box, Kind, Row, Scene, edge_key
+from .captions import caption_of
 from .network import Network, NeuronPass
-from .operations import DEAD, operation_of, subtitle
+from .operations import DEAD, subtitle
 
 ROOMY = 5  # the widest layer whose boxes have room for z and b as well as h
 
@@ -34,6 +35,7 @@ class _Builder:
         self.record = record = network.record
         self.index = {node: i for i, node in enumerate(record.nodes)}
         self.box_of: dict[Value, Box] = {}
+        self.drawn: dict[Value, str] = {}  # the names that a caption may use
         self.arrows: list[Arrow] = []
         last = len(network.layers)
         for depth, layer in enumerate(network.layers, 1):
@@ -62,7 +64,7 @@ class _Builder:
 
     def _add_plain(self, node: Value, column: int, band: int, compact: bool) -> None:
         """A box that is not a neuron, joined to the boxes that it was computed from."""
-        operation = operation_of(node, self.record.name)
+        operation = caption_of(node, self.drawn)
         box = Box(self.record.name[node], operation, [self._row(node)], compact=compact)
         box.column, box.band = column, band
         stack, seen = [node], {node}
@@ -78,20 +80,21 @@ class _Builder:
                     stack.append(x)
                 seen.add(x)
         self.box_of[node] = box
+        self.drawn[node] = box.name
 
     def _add_unit(self, unit: NeuronPass, depth: int, largest_weight: float, compact: bool) -> None:
         z, h, name, gradient = unit.z, unit.h, self.record.name, self.record.gradient
         parts = list(dict.fromkeys([unit.bias, z, h]))
-        one_step = h is z or all(x is z for x in h.input_nodes)
-        operation = operation_of(h, name) if one_step else "a(z)"
+        operation = caption_of(h, name if h is z else {z: name[z]})
         box = Box(name[h], operation, [self._row(node, name[node]) for node in parts])
         if compact:
             box.rows, box.unseen = [self._row(h)], [self.index[node] for node in parts[:-1]]
         if h is not z and not any(s for x, s in zip(h.inputs, h.slopes) if isinstance(x, Value)):
-            box.kind = "inactive"
+            box.kind = Kind.INACTIVE
         box.compact, box.tip = compact, self._describe(*parts)
         box.column, box.band = 2 * depth - 1, depth
         self.box_of[h] = box
+        self.drawn[h] = box.name
         for k, (w, x) in enumerate(zip(unit.weights, unit.inputs)):
             edges = [edge_key(self.index[z], position) for position in (k, k + len(unit.inputs))]
             arrow = Arrow(self.box_of[x], box, edges, weight=self._row(w), tip=self._describe(w))

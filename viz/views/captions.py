@@ -1,0 +1,64 @@
+"""What a box says after its name: a short formula in the names that are drawn, or else a word."""
+
+from collections.abc import Mapping
+
+from micrograd_course.engine import Value
+from micrograd_course.teach.node_formulas import written_out
+from micrograd_course.text import wording
+from micrograd_course.text.formulas import Formula, Name, Number, Operation, Operator
+from micrograd_course.text.notation import Part, label_parts, typeset_number
+from micrograd_course.text.precedence import SYNTAX, Binding
+from micrograd_course.text.styles import SIGNS, TEXT
+
+LONGEST = 14  # characters
+MOST_OPERATIONS = 3  # in one caption, where the steps between two boxes are not drawn
+
+
+def caption_of(node: Value, drawn: Mapping[Value, str]) -> list[Part]:
+    """`a − b` where that is short, since it shows the inputs' order; otherwise just `−`."""
+    if node.op is None:
+        return []
+    inputs = node.input_nodes
+    hides_steps = any(x.op and x not in drawn for x in inputs)
+    if wording.is_arithmetic(node.op):
+        nearby = drawn if hides_steps else [x for x in inputs if x in drawn]
+        named = {x: Name(drawn[x]) for x in nearby if x is not node}
+        formula = written_out(node, named, MOST_OPERATIONS)
+        if formula and _can_be_set(formula):
+            parts = _parts(formula)
+            if sum(len(text) for _, text in parts) <= LONGEST:
+                return parts
+    return [("", "f(…)" if hides_steps else wording.symbol(node.op))]
+
+
+def _can_be_set(formula: Formula) -> bool:
+    """A caption holds arithmetic on names and numbers, with one level of scripts."""
+    if isinstance(formula, Name):
+        return formula.label != ""
+    if not isinstance(formula, Operation):
+        return isinstance(formula, Number)
+    if not all(map(_can_be_set, formula.parts)):
+        return False
+    if formula.operator is Operator.POWER:
+        return not any(position for position, _ in _parts(formula.parts[1]))
+    return True
+
+
+def _parts(formula: Formula, least: Binding = Binding.LOOSE) -> list[Part]:
+    if TEXT.binding(formula) < least:
+        return [("", "("), *_parts(formula), ("", ")")]
+    if isinstance(formula, Name):
+        return label_parts(formula.label)
+    if isinstance(formula, Number):
+        return [("", typeset_number(formula.value))]
+    assert isinstance(formula, Operation)
+    syntax, (first, *others) = SYNTAX[formula.operator], formula.parts
+    if formula.operator is Operator.POWER:
+        exponent = "".join(text for _, text in _parts(others[0]))
+        return [*_parts(first, syntax.first), ("^", exponent)]
+    before, between, _ = (sign.replace("-", "−") for sign in SIGNS[formula.operator])
+    parts = [("", before)] if before else []
+    parts += _parts(first, syntax.first)
+    for part in others:
+        parts += [("", between), *_parts(part, syntax.others)]
+    return parts
