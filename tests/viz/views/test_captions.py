@@ -3,7 +3,7 @@ import pytest
 import viz
 from micrograd_course import Value, nn
 
-from .reading import having, tagged, words
+from ..reading import having, tagged, words
 
 
 def heading(picture):

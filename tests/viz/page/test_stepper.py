@@ -7,7 +7,7 @@ import pytest
 import viz
 from micrograd_course import Value, define_op, dot, lecture, nn
 
-from ..conftest import HOSTILE_LABELS
+from ...conftest import HOSTILE_LABELS
 
 
 def opened(tab, loss, tmp_path):

@@ -11,7 +11,7 @@ import pytest
 import viz
 from micrograd_course import Value, lecture, losses, nn
 
-from .reading import frame, having, numbers, points, tagged, words
+from ..reading import frame, having, numbers, points, tagged, words
 
 
 def network_loss(inputs, layers):
