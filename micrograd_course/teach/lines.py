@@ -19,6 +19,7 @@ from ..text.formulas import (
     Gradient,
     Name,
     Operator,
+    beside,
     call,
     entrywise,
     is_positive,
@@ -95,7 +96,7 @@ class _Step:
         s = self.symbol
         yield self.line(
             z,
-            plus(matrix_times(s[W], s[u]), s[b]),
+            plus(beside(s[W], s[u]), s[b]),
             lambda n: n[W] @ n[u] + n[b],
             lambda n: plus(matrix_times(shown(n[W]), shown(n[u])), shown(n[b])),
             {
@@ -194,7 +195,7 @@ def _squared_error() -> list[Line]:
         Line(
             "dy_hat",
             Gradient("L", "ŷ"),
-            times(TWO, minus(Y_HAT, Y)),
+            beside(TWO, minus(Y_HAT, Y)),
             lambda n: 2 * error(n),
             lambda n: times(TWO, shown(error(n))),
             {"factor 2 lost": error},
@@ -213,7 +214,7 @@ def _cross_entropy() -> list[Line]:
         Line(
             "L",
             LOSS,
-            negated(matrix_times(transposed(Y), call("log", P))),
+            negated(beside(transposed(Y), call("log", P))),
             lambda n: -_row(n["y"]) @ log_p(n),
             lambda n: negated(matrix_times(shown(_row(n["y"])), shown(log_p(n)))),
         ),

@@ -39,6 +39,7 @@ _BETWEEN: dict[Operator, Callable[[Any, Any], Any]] = {
     Operator.DIVIDE: np.divide,
     Operator.POWER: np.power,
     Operator.MATRIX_TIMES: np.dot,
+    Operator.BESIDE: np.dot,
     Operator.ENTRYWISE: operator.mul,
     Operator.IS_ABOVE: lambda a, b: np.where(a > b, 1.0, 0.0),
     Operator.IS_AT_LEAST: lambda a, b: np.where(a >= b, 1.0, 0.0),

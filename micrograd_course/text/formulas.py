@@ -23,6 +23,7 @@ class Operator(StrEnum):
     DIVIDE = auto()  # a / b
     POWER = auto()  # aᵇ
     MATRIX_TIMES = auto()  # A · B
+    BESIDE = auto()  # W x or 2(a − b): a product, of matrices too, with no sign
     ENTRYWISE = auto()  # A ⊙ B
     TRANSPOSE = auto()  # Aᵀ
     LENGTH = auto()  # |a|, of a vector
@@ -101,7 +102,7 @@ ZERO, ONE, TWO = Number(0.0), Number(1.0), Number(2.0)
 plus, minus, negated = Operator.PLUS.of, Operator.MINUS.of, Operator.NEGATE.of
 times, divided, power = Operator.TIMES.of, Operator.DIVIDE.of, Operator.POWER.of
 matrix_times, entrywise = Operator.MATRIX_TIMES.of, Operator.ENTRYWISE.of
-transposed = Operator.TRANSPOSE.of
+beside, transposed = Operator.BESIDE.of, Operator.TRANSPOSE.of
 
 
 def call(name: str, *arguments: Formula) -> Call:

@@ -37,6 +37,7 @@ SYNTAX = {
     Operator.DIVIDE: Syntax(Binding.QUOTIENT, Binding.PRODUCT, Binding.RAISED),
     Operator.POWER: Syntax(Binding.RAISED, Binding.ATOM, Binding.ATOM),
     Operator.MATRIX_TIMES: Syntax(Binding.PRODUCT, Binding.PRODUCT, Binding.PRODUCT),
+    Operator.BESIDE: Syntax(Binding.PRODUCT, Binding.RAISED, Binding.RAISED),
     Operator.ENTRYWISE: Syntax(Binding.QUOTIENT, Binding.DERIVATIVE, Binding.DERIVATIVE),
     Operator.TRANSPOSE: Syntax(Binding.RAISED, Binding.ATOM),
     Operator.LENGTH: Syntax(Binding.ATOM),

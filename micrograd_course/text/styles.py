@@ -44,6 +44,7 @@ SIGNS = {
     Operator.DIVIDE: Signs(between=" / "),
     Operator.POWER: Signs(between="^"),
     Operator.MATRIX_TIMES: Signs(between=" · "),
+    Operator.BESIDE: Signs(between=" "),
     Operator.ENTRYWISE: Signs(between=" ⊙ "),
     Operator.TRANSPOSE: Signs(after="ᵀ"),
     Operator.LENGTH: Signs("|", "", "|"),
@@ -65,7 +66,8 @@ class Style:
         # The same few names and numbers are spelled again and again.
         self._spelled_name = lru_cache(4096)(self.spell_name)
         self._spelled_number = lru_cache(4096)(self.number)
-        self._layouts: dict[Operator, Callable[..., str]] = {  # that need not be in one line
+        self._layouts: dict[Operator, Callable[..., str]] = {  # for what `in_line` cannot write
+            Operator.BESIDE: self.beside,
             Operator.POWER: self.power,
             Operator.DIVIDE: self.quotient,
             Operator.TRANSPOSE: self.transpose,
@@ -174,6 +176,14 @@ class Style:
         written = self.joined(between, operands)
         return self.joined("", [before, written, after]) if before or after else written
 
+    def beside(self, left: Formula, right: Formula) -> str:
+        if isinstance(right, Number):  # 2 3 would not read as a product
+            return self.in_line(Operator.TIMES, [left, right])
+        if isinstance(left, Number) and self.binding(right) < Binding.RAISED:
+            pieces = [self.operand(part, Binding.RAISED) for part in (left, right)]
+            return self.joined("", pieces)
+        return self.in_line(Operator.BESIDE, [left, right])
+
     def power(self, base: Formula, exponent: Formula) -> str:
         if isinstance(exponent, Number) and re.fullmatch(r"-?\d+", self.write(exponent)):
             raised = self.script("^", self.write(exponent))
@@ -206,10 +216,10 @@ class Style:
         row = [pieces[0]]
         for piece in pieces[1:]:
             row += [between, piece]
-        return _beside(row)
+        return _side_by_side(row)
 
 
-def _beside(pieces: Iterable[str]) -> str:
+def _side_by_side(pieces: Iterable[str]) -> str:
     """Join pieces from left to right, where a piece such as a matrix may span several lines."""
     columns = [piece.split("\n") for piece in pieces]
     widths = [max(map(len, column)) for column in columns]

@@ -111,6 +111,7 @@ def value_of(side, symbols, functions):
         return f"_{len(found) - 1}"
 
     code = re.sub(rf"(?<![A-Za-z_∂])(?:{pattern})(?![A-Za-z0-9_(])", variable, side)
+    code = re.sub(r"(?<=[\dᵀ]) (?=_|log)|(?<=^2)(?=\()", " · ", code)  # W x, yᵀ log(p), 2(ŷ - y)
     code = re.sub("[⁰¹²³⁴-⁹⁻]+", lambda s: f"^({unicodedata.normalize('NFKC', s[0])})", code)
     code = re.sub(r"\|(.*)\|", r"length(\1)", code.replace("−", "-"))
     code = re.sub(r"\[([^\[\]]*) > ([^\[\]]*)\]", r"(1.0 * (\1 > \2))", code)
