@@ -43,6 +43,12 @@ def test_a_formula_in_every_style():
     assert MATHML.write(f.transposed(a)) == "<msup><mi>a</mi><mo>⊤</mo></msup>"
 
 
+def test_a_typeset_power_of_ten_is_bracketed_under_an_exponent():
+    square = f.power(f.Number(1e-5), f.TWO)
+    assert LATEX.write(square) == r"({1{\times}10^{-5}})^{2}"
+    assert MATHML.write(square).startswith('<msup><mrow><mo stretchy="false">(</mo>')
+
+
 def test_a_sum_over_the_columns_of_a_matrix():
     matrix = f.Matrix(((a, b), (c, f.ONE)))
     assert evaluate(f.call("sum", f.matrix_times(matrix, matrix))).tolist() == [[108], [27]]
