@@ -1,0 +1,185 @@
+"""Many of fit's epochs in one go: lay them out as records, run those, and take the results back."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ...descent import Descent, shuffled
+from ...nested import Array
+from ..dataset import Dataset, Numbers
+from ..noise import Draws
+from ..numpy_runner import aligned
+from .code import WORD
+from .loop import State
+from .lowering import RECORD, Records, bits_of
+from .machine import as_matrix, side_by_side
+from .update import compiled_update
+
+BETWEEN_PAUSES = 2e8  # work, as Traced counts it. Only in a pause can Python see a Ctrl-C
+
+
+class NativeEpochs:
+    def __init__(self, descent: Descent, batch_size: int, seed: int) -> None:
+        self._machine, self._descent, self._seed = descent.runner.machine, descent, seed
+        self._size = min(batch_size, descent.data.count)
+        self._latest, self._best = (aligned(self._machine.theta.shape) for _ in range(2))
+        self._prepared_for = -1
+
+    def can_run(self) -> bool:
+        """False if the loss or the optimizer's update has a part that only Python can run."""
+        descent = self._descent
+        traces = descent.runner.traces(descent.data)
+        if descent.held_out:
+            traces += descent.runner.traces(descent.held_out, dropping=False)
+        update = compiled_update(self._machine, descent.optimizer)
+        if update:
+            self._update = update
+        return bool(update) and all(traced.can_be_compiled for traced in traces)
+
+    def run(self, rates: Sequence[float], finished: Callable[[Array], None]) -> None:
+        """An epoch for each rate, but only up to one that meets a number that is not finite.
+
+        `finished` gets the training and validation loss of each that ran, even after a Ctrl-C.
+        """
+        if self._prepared_for != self._descent.times_prepared:
+            self._prepare()
+        losses = np.full((len(rates), 2), math.nan)
+        records, draws = self._records(rates, losses)
+        start = self._descent.theta.copy()  # the passes write to the runner's own
+        try:
+            if not self._run_from(start, records, rates):
+                # Go again, as far as the epoch before the fault. NumPy will take that one.
+                good = np.count_nonzero(~np.isnan(losses[:, 0]))
+                ends = np.flatnonzero(records[:, 0] == self._machine.end_epoch)
+                self._run_from(start, records[: ends[good - 1] + 1 if good else 0], rates)
+        finally:
+            done = losses[~np.isnan(losses[:, 0])]
+            if draws:
+                draws.put_back(from_row=len(done) * self._descent.data.count)
+            self._take_back()
+            finished(done)
+
+    def _run_from(self, theta: Array, records: Records, rates: Sequence[float]) -> bool:
+        machine, descent, count = self._machine, self._descent, self._machine.parameter_count
+        machine.theta[:count] = self._latest[:count] = theta
+        machine.gradient[:], self._best[:count] = 0.0, descent.best
+        machine.state[:] = 0.0
+        machine.state[[State.LOWEST, State.LIMIT]] = descent.lowest, descent.limit
+        self._update.load(descent.optimizer, rates[0])
+        pauses = max(1, int(len(rates) * self._work / BETWEEN_PAUSES))
+        return all(map(machine.run, np.array_split(records, pauses) if pauses > 1 else [records]))
+
+    def _take_back(self) -> None:
+        machine, descent, count = self._machine, self._descent, self._machine.parameter_count
+        descent.theta[:], descent.best[:] = machine.theta[:count], self._best[:count]
+        descent.lowest = float(machine.state[State.LOWEST])
+        self._update.store(descent.optimizer)
+
+    # Laying out the records
+
+    def _prepare(self) -> None:
+        descent = self._descent
+        self._prepared_for = descent.times_prepared
+        self._matrices: list[Array] = []  # which the records point to
+        self._traces = descent.runner.traces(descent.data)
+        self._work = descent.runner.work(descent.data, self._size)
+        self._rows_between_pauses = max(256, int(descent.data.count * BETWEEN_PAUSES / self._work))
+        self._is_in_order = self._size == descent.data.count and not any(
+            t.noise for t in self._traces
+        )
+        self._starts = self._passes_over(descent.data, self._size, self._is_in_order, True)
+        self._validation = np.zeros((0, RECORD), np.int64)
+        if data := descent.held_out:
+            self._validation = self._in_order(
+                data, self._passes_over(data, data.count, True, False)
+            )
+
+    def _passes_over(self, data: Dataset, size: int, in_order: bool, backward: bool) -> Records:
+        """For each group of rows, the start of a record. Rows in order are read by the column."""
+        starts = []
+        for traced, rows in zip(self._descent.runner.traces(data, backward), data.groups):
+            matrix = np.asfortranarray(as_matrix(rows)) if in_order else as_matrix(rows)
+            self._matrices.append(matrix)
+            usual_rows = size * rows.count / data.count
+            starts.append(self._machine.pass_over(traced, matrix, usual_rows, backward))
+        return np.array(starts, np.int64)
+
+    def _in_order(self, data: Dataset, starts: Records) -> Records:
+        most, share = self._rows_between_pauses, bits_of(1 / data.count)
+        passes = [
+            [*start, 0, first, min(most, rows.count - first), share, 0]
+            for start, rows in zip(starts, data.groups)
+            for first in range(0, rows.count, most)
+        ]
+        return np.array(passes, np.int64)
+
+    def _records(self, rates: Sequence[float], losses: Array) -> tuple[Records, Draws | None]:
+        epochs, draws = len(rates), None
+        ending = np.vstack([self._validation, self._end_epoch()])
+        if self._is_in_order:
+            passes = self._in_order(self._descent.data, self._starts)
+            records = np.tile(np.vstack([passes, self._end_steps(np.ones(1)), ending]), (epochs, 1))
+        else:
+            records, draws = self._in_batches(epochs, ending)
+        ends = np.flatnonzero(records[:, 0] == self._machine.end_epoch)
+        records[ends, 2] = losses.ctypes.data + 2 * WORD * np.arange(epochs)
+        records[ends, 8] = bits_of([*rates[1:], rates[-1]])
+        return records, draws
+
+    def _end_steps(self, shares: Array) -> Records:
+        records = np.zeros((len(shares), RECORD), np.int64)
+        records[:, :3] = (
+            self._machine.end_step,
+            self._machine.state.ctypes.data,
+            self._update.records.ctypes.data,
+        )
+        records[:, 3] = bits_of(shares)
+        return records
+
+    def _end_epoch(self) -> Records:
+        machine = self._machine
+        weights = [array.ctypes.data for array in (machine.theta, self._latest, self._best)]
+        lr = self._update.lr.ctypes.data
+        state, length = machine.state.ctypes.data, machine.theta.nbytes
+        return np.array([machine.end_epoch, state, 0, *weights, length, lr, 0, 0], np.int64)
+
+    def _in_batches(self, epochs: int, ending: Records) -> tuple[Records, Draws]:
+        data, first_epoch = self._descent.data, self._descent.optimizer.epochs
+        count, size = data.count, self._size
+        orders = [
+            shuffled(count, self._seed, first_epoch + i) if size < count else np.arange(count)
+            for i in range(epochs)
+        ]
+        which = np.concatenate(orders)
+        draws = Draws([traced.noise for traced in self._traces], data, which)
+        sizes = np.tile(np.diff([*range(0, count, size), count]), epochs)  # of each step's batch
+        passes, steps = self._passes(which, sizes, draws)
+
+        # Each step's end follows its passes, and each epoch's ending follows its last step.
+        last_steps = np.arange(1, epochs + 1) * (len(sizes) // epochs) - 1
+        parts = [passes, self._end_steps(sizes / count), np.tile(ending, (epochs, 1))]
+        when = np.concatenate([steps, np.arange(len(sizes)), last_steps.repeat(len(ending))])
+        return np.vstack(parts)[when.argsort(kind="stable")], draws
+
+    def _passes(self, which: Numbers, sizes: Numbers, draws: Draws) -> tuple[Records, Numbers]:
+        """A pass for the rows that one group has in one step's batch; and each pass's step."""
+        step_of_row = np.arange(len(sizes)).repeat(sizes)
+        parts, steps = [], []
+        self._for_this_run: list[Any] = []  # what the records point to
+        for k, places, among in self._descent.data.divided(which):
+            step = step_of_row if len(among) == len(which) else step_of_row[among]
+            is_first = np.diff(step, prepend=-1) > 0
+            is_first[:: self._rows_between_pauses] |= self._size > self._rows_between_pauses
+            (firsts,) = is_first.nonzero()
+            order, masks = np.array(places, np.int64), side_by_side(draws.masks(k, among))
+            self._for_this_run += [order, masks]
+            passes = np.empty((len(firsts), RECORD), np.int64)
+            passes[:, :6] = *self._starts[k], order.ctypes.data
+            passes[:, 6], passes[:, 7] = firsts, np.diff(firsts, append=len(step))
+            passes[:, 8] = bits_of(1 / sizes[step[firsts]])
+            passes[:, 9] = masks.ctypes.data + firsts * masks.shape[1] * WORD
+            parts.append(passes)
+            steps.append(step[firsts])
+        return np.vstack(parts), np.concatenate(steps)
