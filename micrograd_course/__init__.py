@@ -7,6 +7,7 @@ from .custom import define_op
 from .engine import Value
 from .functions import dot, maximum, minimum
 from .nested import grads, values
+from .picking import pick
 from .teach.exercises import exercise
 from .teach.explanation import explain
 from .teach.routes import paths
@@ -36,6 +37,7 @@ __all__ = [
     "nn",
     "optim",
     "paths",
+    "pick",
     "predict",
     "unit_report",
     "values",

@@ -1,7 +1,7 @@
 """Check what users give: each function returns it in a standard form, or says what is wrong."""
 
 import math
-from collections.abc import Set
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .engine import Value
 from .interop import REAL
 from .nested import Array, values
-from .text.notation import printable
+from .text.notation import counted, printable
 
 CHECKED_AT_ONCE = 1 << 18  # numbers
 
@@ -86,26 +86,29 @@ def check_root(root: object, reader: str) -> None:
     raise TypeError(f"{reader} needs one Value but got {kind}. {advice}")
 
 
-def numbers_in(data: Any, name: str) -> NDArray[Any]:
-    """A list, array or data frame as an array of finite numbers, or an error that names the row."""
+def numbers_in(data: Any, name: str, numbers: Sequence[int] | None = None) -> NDArray[Any]:
+    """A list, array or data frame as an array of finite numbers, or an error that names the row.
+
+    If these are only some of the user's rows, `numbers` says which.
+    """
     if hasattr(data, "filled"):  # a masked array, whose mask np.asarray would drop
         data = data.astype(float).filled(math.nan)
     try:
         array = np.asarray(data)
     except ValueError:
-        raise ValueError(_ragged(data, name)) from None
+        raise ValueError(_ragged(data, name, numbers or range(len(data)))) from None
     if array.ndim == 0:
         raise TypeError(f"{name} should be a list or array of rows, not {type(data).__name__}.")
-    if array.size == 0:
+    if array.size == 0 and not numbers:
         raise ValueError(f"{name} is empty.")
     if array.dtype.kind not in "biuf":
-        array = _from_objects(np.asarray(data, dtype=object), name)
-    if array.dtype.kind == "f":
-        _check_finite(array, name)
+        array = _from_objects(np.asarray(data, dtype=object), name, numbers or range(len(array)))
+    if array.dtype.kind == "f" and array.size:
+        _check_finite(array, name, numbers or range(len(array)))
     return array
 
 
-def _check_finite(array: NDArray[Any], name: str) -> None:
+def _check_finite(array: NDArray[Any], name: str, numbers: Sequence[int]) -> None:
     step = max(1, CHECKED_AT_ONCE * len(array) // array.size)
     for start in range(0, len(array), step):
         finite = np.isfinite(array[start : start + step])
@@ -114,25 +117,37 @@ def _check_finite(array: NDArray[Any], name: str) -> None:
             found = array[(start + row, *column)]
             found = "NaN" if np.isnan(found) else found
             raise ValueError(
-                f"{name} holds {found} in row {start + row}. Fill it in or drop the row."
+                f"{name} holds {found} in row {numbers[start + row]}. Fill it in or drop the row."
             )
 
 
-def _ragged(data: Any, name: str) -> str:
+def _ragged(data: Any, name: str, numbers: Sequence[int]) -> str:
     shapes = [np.array(row, dtype=object).shape for row in data]
-    for row, shape in enumerate(shapes):
+    for row, shape in zip(numbers, shapes):
         if shape != shapes[0]:
-            return f"{name} is ragged: row {row} has shape {shape} but row 0 has {shapes[0]}."
+            return (
+                f"{name} is ragged: row {row} has shape {shape} but row {numbers[0]} has "
+                f"{shapes[0]}. Rows may differ only in their length."
+            )
     return f"{name} is ragged: the parts of its rows differ in length."
 
 
-def _from_objects(cells: NDArray[Any], name: str) -> NDArray[Any]:
+def _from_objects(cells: NDArray[Any], name: str, numbers: Sequence[int]) -> NDArray[Any]:
     for index, cell in enumerate(cells.flat):
         if not isinstance(cell, REAL):
             if cells.ndim == 1 and isinstance(cell, list | tuple | np.ndarray):
-                return numbers_in(cells.tolist(), name)
-            row = index // (cells.size // len(cells))
+                return numbers_in(cells.tolist(), name, numbers)
+            row = numbers[index // (cells.size // len(cells))]
             raise TypeError(
                 f"{name} should hold numbers, but row {row} has {printable(repr(cell))}."
             )
     return cells.astype(float)
+
+
+def check_same_count(counts: Mapping[str, int]) -> int:
+    """The number of rows that all these arrays have."""
+    (first, count), *others = counts.items()
+    for name, other in others:
+        if other != count:
+            raise ValueError(f"{first} has {counted(count, 'row')} but {name} has {other:,}.")
+    return count

@@ -184,6 +184,10 @@ class Value(Interop):
         """1 for x ≥ 0, and otherwise 0. Its slope is 0, so nothing behind it learns."""
         return apply(ops.STEP, self)
 
+    def detach(self) -> Value:
+        """The same number, passing no gradient back. Unlike .data, it works in traced code."""
+        return apply(ops.DETACH, self if watcher.get() else self._data)
+
     def __repr__(self) -> str:
         label = f", label={self.label!r}" if self.label else ""
         return f"Value(data={self._data}, grad={self.grad}{label})"

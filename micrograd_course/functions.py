@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from . import ops
+from .checks import as_list
 from .engine import Operand, Value, apply, dots
 
 
@@ -17,11 +19,22 @@ def dot(ws: Iterable[Operand], xs: Iterable[Operand], bias: Operand | None = Non
     return dots([(ws, bias)], xs)[0]
 
 
-def maximum(a: Operand, b: Operand) -> Value:
-    """The larger of a and b. On a tie each gets half of the gradient."""
-    return apply(ops.MAXIMUM, a, b)
+def maximum(*xs: Any) -> Value:
+    """The largest of several Values and numbers, or of one list. A tie shares the gradient evenly.
+
+    >>> maximum(Value(1), 3).data, maximum([Value(1), Value(5), Value(2)]).data
+    (3.0, 5.0)
+    """
+    return apply(ops.MAXIMUM, *_spread_out(xs, "maximum"))
 
 
-def minimum(a: Operand, b: Operand) -> Value:
-    """The smaller of a and b. On a tie each gets half of the gradient."""
-    return apply(ops.MINIMUM, a, b)
+def minimum(*xs: Any) -> Value:
+    """The smallest of several Values and numbers, or of one list. A tie shares the gradient."""
+    return apply(ops.MINIMUM, *_spread_out(xs, "minimum"))
+
+
+def _spread_out(xs: Sequence[Any], function: str) -> Sequence[Any]:
+    xs = as_list(xs[0]) if len(xs) == 1 else xs
+    if not xs:
+        raise ValueError(f"{function} needs at least one number.")
+    return xs

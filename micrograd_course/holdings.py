@@ -23,6 +23,8 @@ NUMBER = (float, int, np.floating, np.integer, np.bool_)
 class Holder:
     """What the search needs to know of a Module."""
 
+    __slots__ = ()
+
     def parameters(self) -> list[Value]:
         raise NotImplementedError
 

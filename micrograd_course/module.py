@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, Self
 
 from .engine import Value
 from .holdings import Holder, Kind, holdings, is_scaled_leaf
-from .state import State
+from .state import State, everything_in
 
 # The Modules whose parameters() are being listed, in case two of them hold each other.
 _listing: ContextVar[frozenset[int]] = ContextVar("listing", default=frozenset())
@@ -23,6 +23,10 @@ class Module(Holder):
     >>> len(Line().parameters()), list(Line().state_dict())
     (2, ['slope', 'intercept'])
     """
+
+    __slots__ = ("__dict__", "__weakref__", "_kept")  # the last: what fit and predict have traced
+
+    training = True  # which train() and eval() set
 
     def __call__(self, x: Any) -> Any:
         raise TypeError(f"{type(self).__name__} needs a __call__(self, x) that gives its output.")
@@ -50,6 +54,17 @@ class Module(Holder):
         """Set every parameter's .grad to 0, since backward() adds to it."""
         for p in self.parameters():
             p.grad = 0.0
+
+    def train(self, mode: bool = True) -> Self:
+        """Set `training` here and in every Module within. Dropout drops only while it is true."""
+        for held in everything_in(self):
+            if held.kind is Kind.MODULE:
+                vars(held.thing)["training"] = bool(mode)
+        return self
+
+    def eval(self) -> Self:
+        """The same as train(False)."""
+        return Module.train(self, False)
 
     def state_dict(self) -> dict[str, Any]:
         """A copy of its Values' numbers, frozen or not, and of the plain numbers that it uses.

@@ -8,7 +8,6 @@
 
 from __future__ import annotations
 
-import math
 import operator
 import random
 from collections.abc import Callable, Iterable, Sequence
@@ -18,28 +17,29 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .checks import as_list, checked_array, whole_number
+from .dropout import Dropout
 from .engine import Value, dots
 from .holdings import kind_of
+from .init import Init, drawer
 from .module import Module
 from .roles import Role
 from .text.notation import counted, indexed
 
-__all__ = ["MLP", "Layer", "Module", "Neuron"]
+__all__ = ["MLP", "Dropout", "Layer", "Module", "Neuron"]
 
 Activation: TypeAlias = str | Callable[[Value], Any] | None
 Seed: TypeAlias = int | random.Random | None
 ACTIVATIONS = {"relu": Value.relu, "sigmoid": Value.sigmoid, "tanh": Value.tanh, "step": Value.step}
 _PRE_ACTIVATION, _ACTIVATION = Role.PRE_ACTIVATION, Role.ACTIVATION  # an enum is slow to look into
 MOST_PARAMETERS = 5_000_000  # each is a Python object, so that many take over a gigabyte
-_NEURON_ATTRIBUTES = {"activation", "nonlin", "w", "b", "z_label", "h_label"}
+_NEURON_ATTRIBUTES = {"activation", "nonlin", "w", "b", "z_label", "h_label", "training"}
 
 
 class Neuron(Module):
     """h = activation(z), where z = w·x + b. `nonlin=False` leaves the activation out.
 
-    `init="scaled"` draws normal weights of variance 2/nin before a ReLU and 1/nin otherwise, so
-    that signals keep their size from layer to layer. `init="uniform"` draws them from U(-1, 1).
-    The bias starts at 0. Without a seed, the draws come from the `random` module.
+    `init` says how to draw the weights: see init.py. The bias starts at 0, and `bias=False` leaves
+    it out. Without a seed, the draws come from the `random` module.
     """
 
     def __init__(
@@ -48,30 +48,27 @@ class Neuron(Module):
         nonlin: bool = True,
         *,
         activation: Activation = "relu",
-        init: str = "scaled",
+        init: Init = "scaled",
         seed: Seed = None,
+        bias: bool = True,
     ) -> None:
         _check_sizes([nin, 1])
         if not isinstance(nonlin, int | np.bool_):
             raise TypeError(f"nonlin is True or False. To choose one, use activation={nonlin!r}.")
         self.activation = _checked(activation)
         self.nonlin = bool(nonlin) and self.activation is not None
-        rng = _generator(seed) or random
-        if init == "scaled":
-            spread = math.sqrt((2 if self.nonlin and self.activation == "relu" else 1) / nin)
-            self.w = [Value(rng.normalvariate(0.0, spread)) for _ in range(nin)]
-        elif init == "uniform":
-            self.w = [Value(rng.uniform(-1, 1)) for _ in range(nin)]
-        else:
-            raise ValueError(f'init is "scaled" or "uniform", not {init!r}.')
-        self.b = Value(0.0)
+        is_relu = self.nonlin and self.activation == "relu"
+        draw = drawer(init, nin, is_relu, _generator(seed) or random)
+        self.w = [Value(draw()) for _ in range(nin)]
+        self.b: Any = Value(0.0) if bias else None
         self.name_parts([], None, "h")
 
     def name_parts(self, index: list[int], layer: int | None, output: str) -> None:
         """Label the parameters, and choose the labels of z and h, for this place in a network."""
         for k, w in enumerate(self.w, 1):
             w.label, w.role = indexed("w", [*index, k], layer), Role.PARAMETER
-        self.b.label, self.b.role = indexed("b", index, layer), Role.PARAMETER
+        if self.b is not None:
+            self.b.label, self.b.role = indexed("b", index, layer), Role.PARAMETER
         self.z_label, self.h_label = indexed("z", index, layer), output
 
     def __call__(self, x: Any) -> Value:
@@ -97,13 +94,15 @@ class Neuron(Module):
         return a if isinstance(a, str) else getattr(a, "__name__", "custom") if a else "none"
 
     def parameters(self) -> list[Value]:
-        is_plain = type(self) is Neuron and vars(self).keys() == _NEURON_ATTRIBUTES
+        is_plain = type(self) is Neuron and vars(self).keys() <= _NEURON_ATTRIBUTES
         if is_plain and not kind_of(self.activation):
-            return [*self.w, self.b]  # the same, but quickly: zero_grad asks at every step
+            # The same, but quickly: zero_grad asks at every step.
+            return [*self.w, self.b] if isinstance(self.b, Value) else self.w[:]
         return super().parameters()
 
     def named_arrays(self) -> dict[str, Any]:
-        return {"weight": np.array(self.w, dtype=object), "bias": np.array(self.b, dtype=object)}
+        arrays = {"weight": np.array(self.w, object)}
+        return arrays if self.b is None else arrays | {"bias": np.array(self.b, object)}
 
     def __repr__(self) -> str:
         name = self.activation_name
@@ -115,7 +114,7 @@ class Layer(Module):
     """`nout` neurons that read the same input. One neuron gives a bare Value, more give a list."""
 
     def __init__(self, nin: int, nout: int, *, seed: Seed = None, **options: Any) -> None:
-        """The options are Neuron's: nonlin, activation and init."""
+        """The options are Neuron's: nonlin, activation, init and bias."""
         _check_sizes([nin, nout])
         rng = _generator(seed)
         self.neurons = [Neuron(nin, seed=rng, **options) for _ in range(nout)]
@@ -134,7 +133,8 @@ class Layer(Module):
 
     @property
     def bias(self) -> list[Value]:
-        return [neuron.b for neuron in self.neurons]
+        """b, which is empty after bias=False."""
+        return [neuron.b for neuron in self.neurons if neuron.b is not None]
 
     def __call__(self, x: Any) -> Any:
         if set(map(type, self.neurons)) == {Neuron}:
@@ -145,10 +145,12 @@ class Layer(Module):
 
     def pre_activations(self, x: Any) -> list[Value]:
         """z = Wx + b."""
-        return dots(zip(self.weight, self.bias), _inputs(x, len(self.neurons[0].w), "layer"))
+        rows = [(neuron.w, neuron.b) for neuron in self.neurons]
+        return dots(rows, _inputs(x, len(self.neurons[0].w), "layer"))
 
     def named_arrays(self) -> dict[str, Any]:
-        return {"weight": np.array(self.weight, object), "bias": np.array(self.bias, object)}
+        arrays = {"weight": np.array(self.weight, object)}
+        return arrays | {"bias": np.array(self.bias, object)} if self.bias else arrays
 
     def __repr__(self) -> str:
         return f"Layer of [{', '.join(map(repr, self.neurons))}]"
@@ -167,8 +169,9 @@ class MLP(Module):
         nouts: Sequence[int],
         activation: Activation | Sequence[Activation] = "relu",
         output_activation: Activation = None,
-        init: str = "scaled",
+        init: Init = "scaled",
         seed: Seed = None,
+        bias: bool = True,
     ) -> None:
         if not np.iterable(nouts) or len(nouts) == 0:
             raise ValueError(f"MLP needs a list of widths, as in MLP(2, [4, 1]), not {nouts!r}.")
@@ -176,7 +179,7 @@ class MLP(Module):
         depth, rng = len(nouts), _generator(seed)
         activations = _one_for_each_layer(activation, output_activation, depth)
         self.layers = [
-            Layer(width_in, width_out, activation=a, init=init, seed=rng)
+            Layer(width_in, width_out, activation=a, init=init, seed=rng, bias=bias)
             for width_in, width_out, a in zip([nin, *nouts], nouts, activations)
         ]
         for i, layer in enumerate(self.layers, 1):

@@ -76,6 +76,7 @@ RELU = Op("relu", lambda x: el.maximum(x, 0.0), lambda x, y: (sign(y),))
 ABS = Op("abs", abs, lambda x, y: (sign(x),))
 SIGN = Op("sign", sign, lambda x, y: (0.0,))
 STEP = Op("step", lambda x: where(x >= 0.0, 1.0, 0.0), lambda x, y: (0.0,))
+DETACH = Op("detach", lambda x: x, lambda x, y: (0.0,))
 
 # Operations on any number of inputs. Their rules take whole vectors, and give a vector of slopes
 # for each. `whole` and `halves` say how the inputs divide into vectors.

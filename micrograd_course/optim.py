@@ -11,7 +11,7 @@ import numpy as np
 from .checks import leaves, setting
 from .engine import Value, assign, operands
 from .infinite import InfiniteSlope, blame
-from .nested import Array
+from .nested import Array, as_array
 from .text.styles import TEXT
 
 if TYPE_CHECKING:
@@ -50,9 +50,9 @@ class Optimizer:
 
     def step(self) -> None:
         """One update, from each parameter's .grad."""
-        theta = np.array(operands(self.parameters)[1])
+        theta = as_array(operands(self.parameters)[1])
         with np.errstate(all="ignore"):
-            self.update(theta, np.array([p.grad for p in self.parameters], dtype=float))
+            self.update(theta, as_array([p.grad for p in self.parameters]))
         if not np.isfinite(theta).all():
             self.reset()
             p = self.parameters[np.isfinite(theta).argmin()]

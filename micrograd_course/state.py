@@ -57,7 +57,8 @@ class State:
 
     def _is_read(self, held: Holding) -> bool:
         """Whether a number is data that the model's code uses, and not a note attached to it."""
-        if held.in_set or not isinstance(held.key, str | int):
+        is_mode = held.key == "training" and isinstance(held.holder, Holder)
+        if is_mode or held.in_set or not isinstance(held.key, str | int):
             return False
         while held.path:
             is_item = isinstance(held.holder, Mapping) or isinstance(held.key, int)

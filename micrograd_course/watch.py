@@ -1,8 +1,8 @@
 """How code that records a graph in order to replay it hears of what a replay cannot repeat."""
 
-from collections.abc import Callable
 from contextvars import ContextVar
 from enum import Enum, auto
+from typing import Any, Protocol
 
 
 class Use(Enum):
@@ -16,7 +16,18 @@ class Use(Enum):
     BACKWARD = auto()
 
 
-watcher: ContextVar[Callable[[Use, object], None] | None] = ContextVar("watcher", default=None)
+class Watcher(Protocol):
+    """The tracer, as the rest of the package sees it."""
+
+    tables: dict[tuple[Any, ...], Any]  # a node for each table that has been picked from
+
+    def __call__(self, use: Use, value: object) -> None: ...
+
+    def masks(self, stream: Any, p: float, count: int) -> list[Any]:
+        """Values that stand for dropout's next masks."""
+
+
+watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
 def notice(use: Use, value: object) -> None:

@@ -144,3 +144,19 @@ def test_softmax_matches_numpy():
     for size in range(2, 7):
         z = np.random.default_rng(size).normal(size=size) * 5
         np.testing.assert_allclose(values(losses.softmax(z)), np.exp(z) / np.exp(z).sum(), 1e-13)
+
+
+def test_a_network_without_biases():
+    model = MLP(2, [3, 1], bias=False, seed=0)
+    assert len(model.parameters()) == 9 and model([0, 0]).data == 0 and model.layers[0].bias == []
+    assert list(model.state_dict()) == ["layers.0.weight", "layers.1.weight"]
+
+
+@pytest.mark.parametrize(
+    ("init", "mean", "deviation"),
+    [(0.01, 0, 0.01), (lambda: 3, 3, 0), (lambda nin, rng: rng.gauss(nin, 2), 50, 2)],
+)
+def test_init_takes_a_standard_deviation_or_a_function(init, mean, deviation):
+    first, again = (values(Layer(50, 40, init=init, seed=0).weight) for _ in range(2))
+    assert first.mean() == pytest.approx(mean, abs=deviation / 10) and (first == again).all()
+    assert first.std() == pytest.approx(deviation, rel=0.1)

@@ -46,7 +46,7 @@ REFERENCE = {
     "abs": (abs, anywhere(1), 1),
     "sign": (mp.sign, anywhere(1), 1),
     "step": (lambda x: int(x >= 0), anywhere(1), 1),
-    "max": (max, anywhere(2), 2),
+    "max": (max, anywhere(3), 3),
     "min": (min, anywhere(2), 2),
     "sum": (lambda a, b, c: a + b + c, anywhere(3), 3),
     "dot": (lambda a, b, c, d, e: a * c + b * d + e, anywhere(5), 5),
@@ -74,12 +74,13 @@ REFERENCE = {
     ),
     "logaddexp": (lambda a, b: mp.log(mp.exp(a) + mp.exp(b)), anywhere(2), 2),
     "equals": (lambda a, b: int(a == b), anywhere(2), 2),
+    "pick": (lambda i, k: mp.nint(i), lambda r: [float(r.randrange(3)), 3.0], 1),
     "class": (lambda i, k: mp.nint(i), lambda r: [float(r.randrange(3)), 3.0], 1),
 }
 
 
 def test_every_built_in_operation_has_a_reference():
-    without_a_formula = {"singular", "batch_mean"}
+    without_a_formula = {"singular", "batch_mean", "table", "picked", "detach"}
     assert {name for name, built_in in TABLE if built_in} - without_a_formula == set(REFERENCE)
 
 

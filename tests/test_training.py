@@ -14,7 +14,7 @@ from micrograd_course import (
     nn,
     optim,
     predict,
-    training,
+    progress,
     values,
     vectorize,
 )
@@ -249,14 +249,14 @@ def test_weights_that_no_optimizer_could_have_are_named():
 
 
 def test_a_long_run_without_a_standard_error(monkeypatch):
-    monkeypatch.setattr(training, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     monkeypatch.setattr("sys.stderr", None)
     assert len(fit(network(), X, Y, epochs=3).loss) == 3
 
 
 def test_only_a_long_run_shows_a_bar(capsys, monkeypatch):
     fit(network(), X, Y, epochs=3)
-    monkeypatch.setattr(training, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     fit(network(), X, Y, epochs=3, progress=False)
     assert capsys.readouterr().err == ""
     assert len(fit(network(), X, Y, epochs=3).loss) == 3 and "3/3" in capsys.readouterr().err
@@ -299,3 +299,32 @@ def test_an_infinite_number_is_not_blamed_on_the_slope_that_it_reaches():
     ((w - math.inf) ** (w + 2)).backward()
     with pytest.raises(optim.Diverged, match="learning rate"):
         optim.SGD([w]).step()
+
+
+def test_a_callback_sees_the_model_after_each_epoch_and_stops_it_with_true():
+    model, errors = network(), []
+
+    def callback(history):
+        errors.append(np.mean((predict(model, X)[:, 0] - Y) ** 2))
+        return np.True_ if len(history.loss) == 4 else errors
+
+    history = fit(model, X, Y, callback=callback)
+    assert history.loss == fit(network(), X, Y, epochs=4).loss and not history.interrupted
+    assert errors[:3] == pytest.approx(history.loss[1:])
+
+
+def test_what_a_callback_does_to_the_weights_stands():
+    model = network()
+    start = model.state_dict()
+    history = fit(model, X, Y, epochs=3, callback=lambda _: model.load_state_dict(start))
+    assert len(set(history.loss)) == 1 and (weights(model) == weights(network())).all()
+
+
+def test_a_plain_function_trains_with_an_optimizer():
+    w = Value(0)
+    fit(lambda x: w * x, [1, 2], [3, 6], optimizer=optim.SGD([w], 0.1))
+    assert w.data == pytest.approx(3)
+    with pytest.raises(TypeError, match="say what to train"):
+        fit(lambda x: w * x, [1], [3])
+    with pytest.raises(ValueError, match="uses none of this optimizer's"):
+        fit(lambda x: w * x, [1], [3], optimizer=optim.SGD([Value(0)]))

@@ -138,6 +138,8 @@ def _run(model: MLP, x: Array, y: Array, softmax: bool) -> dict[str, Array]:
 def _check_plain(model: MLP, x: Array) -> None:
     """Refuse a model for which the sheet's formulas would be those of some other network."""
     neurons = [neuron for layer in model.layers for neuron in layer.neurons]
+    if any(neuron.b is None for neuron in neurons):
+        raise ValueError("A Worksheet's layers have biases. For this model, use explain(loss).")
     parameters = [p for neuron in neurons for p in (*neuron.w, neuron.b)]
     if len(set(parameters)) < len(parameters):
         raise ValueError(

@@ -16,6 +16,7 @@ from .formulas import (
     Operator,
     call,
     divided,
+    entrywise,
     is_positive,
     minus,
     negated,
@@ -47,6 +48,26 @@ def slope_formula(op: Op, position: int, inputs: Inputs, y: Formula) -> Formula 
     if len(inputs) == 1:
         return call(f"{printable(op.name, 47)}′", inputs[0])
     return None
+
+
+def vector_formula(op: Op, vectors: Inputs) -> Formula:
+    """An operation on any number of inputs, written with one term for each whole vector."""
+    if op.name == "dot":
+        return sum_of([call("sum", entrywise(*vectors[:2])), *vectors[2:]])
+    if op.name in ("squared_error", "half_squared_error"):
+        return call("sum", formula(op, vectors))
+    return call(symbol(op), *vectors)
+
+
+def vector_slope(op: Op, position: int, vectors: Inputs, y: Formula) -> Formula | None:
+    """The local derivatives to one whole vector."""
+    if op.name in ("max", "min"):
+        wins = Operator.IS_EQUAL.of(vectors[0], y)
+        return divided(wins, call("sum", wins))
+    if op.name == "cross_entropy":
+        p = call("softmax", vectors[0])
+        return negated(call("log", p)) if position else minus(p, vectors[1])
+    return slope_formula(op, position, vectors, y)
 
 
 def symbol(op: Op) -> str:
@@ -195,6 +216,7 @@ _WORDING = _ARITHMETIC | {
     "detach": _FLAT,
     "equals": _FLAT,
     "class": _FLAT,
+    "pick": _Wording(lambda inputs: call("index", *inputs), _constant(ZERO), "index"),
     "logaddexp": _Wording(slope=lambda i, inputs, y: call("exp", minus(inputs[i], y))),
     "squared_error": _Wording(
         _squared_error, lambda i, inputs, y: times(TWO, _error(i, inputs)), "squared error"

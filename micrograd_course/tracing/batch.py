@@ -9,8 +9,11 @@ from ..checks import leaves
 from ..engine import Value, new_node
 from ..infinite import marked
 from ..ops import Op
+from .choice import checked_runner, goes_native
+from .dataset import Dataset
 from .matrix_view import MatrixView
-from .rows import Columns, Rows
+from .plan import Plan
+from .rows import Columns
 from .runner import Runner
 
 
@@ -24,12 +27,14 @@ def _no_formula(*_: object) -> NoReturn:
 BATCH_MEAN = Op("batch_mean", _no_formula, _no_formula)
 
 
-def vectorize(row_loss: Callable[..., Value], parameters: Iterable[Value]) -> "BatchLoss":
+def vectorize(
+    row_loss: Callable[..., Value], parameters: Iterable[Value], runner: str = "auto"
+) -> "BatchLoss":
     """Turn the loss of one row into the mean loss of a batch, computed with matrices.
 
     Each call gives what the plain loop over the rows would give, or raises TraceError. `row_loss`
     gets one row of each array, as Values, and is recorded again whenever something that it could
-    read has changed.
+    read has changed. `runner` is "numpy", "native", or "auto" to go native once that pays.
 
     >>> w = Value(1.0)
     >>> batch_loss = vectorize(lambda x, y: (w * x - y) ** 2, [w])
@@ -40,41 +45,52 @@ def vectorize(row_loss: Callable[..., Value], parameters: Iterable[Value]) -> "B
     """
     if not callable(row_loss):
         raise TypeError("vectorize needs a function: vectorize(lambda x, y: ..., parameters).")
-    return BatchLoss(row_loss, tuple(leaves(parameters, "vectorize")))
+    return BatchLoss(row_loss, tuple(leaves(parameters, "vectorize")), checked_runner(runner))
 
 
 class BatchLoss:
     """What `vectorize` returns. Call it on the data; print it to see the matrix view."""
 
-    def __init__(self, row_loss: Callable[..., Value], parameters: tuple[Value, ...]) -> None:
-        self._row_loss, self.parameters = row_loss, parameters
-        self._runners: dict[object, Runner] = {}  # by the form of a row
-        self._latest: Runner | None = None
+    def __init__(
+        self, row_loss: Callable[..., Value], parameters: tuple[Value, ...], runner: str
+    ) -> None:
+        self.parameters, self._choice = parameters, runner
+        self._work = 0.0  # of all the calls so far
+        self._runner = Runner(row_loss, parameters)
+        self._plan: Plan | None = None
         self._columns: list[Columns] = []
         self._lock = threading.RLock()  # a runner's buffers serve one call at a time
 
-    def __call__(self, *data: Any) -> Value:
-        named = {"XY"[k] if k < 2 else f"Array {k + 1}": array for k, array in enumerate(data)}
-        table = Rows(named, self._columns)
+    def __call__(self, *arrays: Any) -> Value:
+        names = ["X", "Y", *(f"Array {k}" for k in range(3, len(arrays) + 1))]
+        data, runner = Dataset(dict(zip(names, arrays)), self._columns), self._runner
         with self._lock:
-            form = (table.shapes, *table.given_as_array)
-            runner = self._runners.get(form)
-            if not (runner and runner.audit.still_holds(table)):
-                runner = self._runners[form] = Runner(self._row_loss, self.parameters, table)
-            self._latest, self._columns = runner, table.columns
-            numbers = runner.read_leaves()[: len(self.parameters)]
-            mean, gradient = runner.mean(table)(), runner.gradient.tolist()
+            numbers = runner.prepare(data)
+            self._plan, self._columns = runner.traces(data)[0].plan, data.columns
+            mean, gradient = self._both_passes(data)
             if not math.isfinite(sum(gradient)) and (origin := runner.infinite_slope()):
                 gradient = [marked(slope, origin) for slope in gradient]
         return new_node(mean, BATCH_MEAN, self.parameters, numbers, gradient)
 
+    def _both_passes(self, data: Dataset) -> tuple[float, list[float]]:
+        runner, traces = self._runner, self._runner.traces(data)
+        if self._choice == "auto":
+            self._work += runner.work(data, data.count)
+            if goes_native("auto", self._work):
+                self._choice = "native"
+        if self._choice == "native" and all(traced.can_be_compiled for traced in traces):
+            mean = runner.machine.mean(traces, data, runner.parameters)
+            if mean is not None:
+                return mean, runner.machine.gradient[: len(self.parameters)].tolist()
+        return runner.mean(data)(), runner.gradient.tolist()
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return BatchLoss, (self._row_loss, self.parameters)
+        return BatchLoss, (self._runner.function, self.parameters, self._choice)
 
     @property
     def plan(self) -> MatrixView | None:
         """The matrix view of the latest call; None before the first."""
-        return MatrixView(self._latest.plan) if self._latest else None
+        return MatrixView(self._plan) if self._plan else None
 
     def __repr__(self) -> str:
         return str(self.plan or "<BatchLoss: call it on data once, and it will show its plan>")

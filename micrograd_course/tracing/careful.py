@@ -1,8 +1,7 @@
 """After a careful pass: hand what is not finite to the scalar rules, which know what it means."""
 
 import itertools
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -17,7 +16,9 @@ from .sums import Node
 _NEVER_FAIL = (ops.ADD, ops.SUBTRACT, ops.MULTIPLY, ops.NEGATE, ops.DOT, ops.SUM, ops.RELU)
 
 
-def raise_first_error(plan: Plan, values: Sequence[Array], row_numbers: Any) -> None:
+def raise_first_error(
+    plan: Plan, values: Sequence[Array], row_number: Callable[[int], int]
+) -> None:
     """Raise the error that the plain loop would have met first, if any."""
     errors = []
     for step in _steps_that_may_fail(plan):
@@ -33,7 +34,7 @@ def raise_first_error(plan: Plan, values: Sequence[Array], row_numbers: Any) -> 
                 break
     if errors:
         row, earliest = min(errors, key=lambda found: found[0])
-        raise in_row(earliest, int(row_numbers[row])) from None
+        raise in_row(earliest, int(row_number(row))) from None
 
 
 def first_infinite_slope(plan: Plan, values: Sequence[Array]) -> str | None:

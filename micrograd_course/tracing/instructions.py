@@ -44,6 +44,9 @@ OTHERS = (
     "largest",  # likewise
     "gather",  # detail: for each line of the output, which line of the input it is
     "scatter",  # detail: which line of the output each input line is added to; and which to clear
+    # detail: (width, offsets). Line j picks the table's line offsets[j] + width × its index.
+    "pick",  # inputs: the table, and the indices
+    "pick_back",  # inputs: the picks' gradients, and the indices. The output is the table's
     "sum_rows",  # of each line, into a shared one
     # detail: (m, k, p). W is m rows of k weights, shared; x has k × p lines, and z has m × p.
     "product",  # z = W x

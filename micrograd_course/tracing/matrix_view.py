@@ -1,7 +1,5 @@
 """A plan in the lecture's matrix notation."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from .. import ops
@@ -14,6 +12,8 @@ from ..text.formulas import (
     Formula,
     Name,
     Number,
+    Operation,
+    Operator,
     call,
     divided,
     entrywise,
@@ -21,99 +21,107 @@ from ..text.formulas import (
     plus,
     transposed,
 )
-from ..text.notation import counted, indexed
-from .plan import Entrywise, Plan, Product
+from ..text.notation import counted
+from .block_names import BlockNames
+from .plan import Entrywise, Gather, Plan, Product, Reduction, Step
 from .sums import Node
+
+MEAN = "L"  # of the rows' losses, each of which is ℓ
 
 
 class MatrixView(Document):
     """Each step of both passes with its shapes. A matrix has a column for each of the n rows."""
 
     def __init__(self, plan: Plan) -> None:
-        self.plan = plan
-        self._home: dict[Node, tuple[str, list[Node]]] = {plan.one: ("1", [plan.one])}  # its block
-        self._times: Counter[str] = Counter()
-        self._weights: dict[tuple[Node, ...], tuple[str, str]] = {}
-        for block in plan.data:
-            self._add(block, "x")
-        for i, step in enumerate(plan.steps, 1):
-            self._add(step.nodes, "L" if step.nodes == plan.outputs else indexed("v", [i]))
-            if isinstance(step, Product) and (key := tuple(step.weights)) not in self._weights:
-                number = len(self._weights) + 1
-                self._weights[key] = (indexed("W", layer=number), indexed("b", layer=number))
-
-    def _add(self, block: list[Node], default: str) -> None:
-        name = re.sub(r"_\{[\d,]+\}", "", str(block[0].label)) or default
-        self._times[name] += 1
-        name += f"#{self._times[name]}" if self._times[name] > 1 else ""
-        self._home |= dict.fromkeys(block, (name, block))
-
-    def _label(self, nodes: Sequence[Node]) -> str:
-        """The block that these nodes come from, or the several, in brackets."""
-        names = list(dict.fromkeys(map(self._label_of_one, nodes)))
-        if len(names) > 1:
-            return f"[{'; '.join(names[:2] + ['…'] * (len(names) > 2))}]"
-        if nodes[0] not in self._home or len(set(nodes)) == len(self._home[nodes[0]][1]):
-            return names[0]
-        place = nodes[0].index - self._home[nodes[0]][1][0].index
-        return f"{names[0]}[{place if len(set(nodes)) == 1 else 'some'}]"
-
-    def _label_of_one(self, node: Node) -> str:
-        if node.constant is not None:
-            return f"{node.constant:.4g}"
-        return self._home[node][0] if node in self._home else str(node.label) or "θ"
-
-    def _term(self, nodes: Sequence[Node]) -> Formula:
-        constant = nodes[0].constant
-        if constant is not None and all(node.constant == constant for node in nodes):
-            return Number(constant)
-        return Name(self._label(nodes))
+        self.plan, self._names = plan, BlockNames(plan)
 
     def blocks(self) -> Iterator[Block]:
-        steps = self.plan.steps
+        steps, seed = self.plan.steps, self._gradient(self.plan.outputs)
         yield Heading(f"Forward: {counted(len(steps), 'step')}, with a column for each of n rows")
-        for step in steps:
-            name = Name(self._label(step.nodes))
-            if isinstance(step, Product):
-                W, b = map(Name, self._weights[tuple(step.weights)])
-                x = Name(self._label(step.inputs))
-                formula = plus(matrix_times(W, x), b) if step.has_bias else matrix_times(W, x)
-                m, k = len(step.nodes), len(step.inputs)
-                yield Equation([name, formula], f"product: ({m} × {k}) @ ({k} × n)")
-            else:
-                inputs = [self._term(column) for column in step.columns]
-                yield Equation([name, wording.formula(step.op, inputs)], _shape(step.nodes))
+        yield from map(self.forward, steps)
         yield Heading("Backward: a gradient with several lines is their sum")
-        yield Equation(
-            [Derivative("L", "L"), divided(ONE, Name("n"))], "each row's share of the mean"
-        )
+        yield Equation([seed, divided(ONE, Name("n"))], "each row's share of the mean")
         for step in reversed(steps):
-            if isinstance(step, Product):
-                yield from self._product_back(step)
-            else:
-                yield from self._elementwise_back(step)
+            if step.nodes[0].trains:
+                yield from self.backward(step)
+
+    def forward(self, step: Step) -> Equation:
+        term = self._names.term
+        if isinstance(step, Product):
+            (W, b), (m, k) = self._names.weights_and_bias(step), step.shape
+            formula: Formula = matrix_times(Name(W), term(step.inputs))
+            if step.has_bias:
+                formula = plus(formula, Name(b))
+            remark = f"product: ({m} × {k}) @ ({k} × {_columns(step)})"
+        elif isinstance(step, Gather):
+            formula, remark = call("pick", term(step.cells), term(step.indices)), _shape(step.nodes)
+        elif isinstance(step, Reduction):
+            formula = wording.vector_formula(step.op, [term(x) for x in step.columns if x])
+            terms = len(step.columns[0]) // len(step.nodes)
+            remark = f"{_shape(step.nodes)}, each over {counted(terms, 'term')}"
+        else:
+            formula = wording.formula(step.op, [term(column) for column in step.columns])
+            remark = _shape(step.nodes)
+        return Equation([term(step.nodes), _on_matrices(formula)], remark)
+
+    def backward(self, step: Step) -> Iterator[Equation]:
+        if isinstance(step, Product):
+            yield from self._product_back(step)
+        elif isinstance(step, Gather):
+            scattered = call("scatter", self._gradient(step.nodes), self._names.term(step.indices))
+            yield Equation([self._gradient(step.cells), scattered], "added to what each row picked")
+        else:
+            yield from self._entrywise_back(step)
+
+    def _gradient(self, nodes: Sequence[Node]) -> Formula:
+        return Derivative(MEAN, self._names.label(nodes))
 
     def _product_back(self, step: Product) -> Iterator[Equation]:
-        (W, b), x = self._weights[tuple(step.weights)], self._label(step.inputs)
-        dz, m, k = Derivative("L", self._label(step.nodes)), len(step.nodes), len(step.inputs)
+        (W, b), (m, k), n = self._names.weights_and_bias(step), step.shape, _columns(step)
+        dz = self._gradient(step.nodes)
         if any(w.trains for w in step.weights):
-            formula = matrix_times(dz, transposed(Name(x)))
-            yield Equation([Derivative("L", W), formula], f"product: ({m} × n) @ (n × {k})")
+            formula = matrix_times(dz, transposed(self._names.term(step.inputs)))
+            yield Equation([Derivative(MEAN, W), formula], f"product: ({m} × {n}) @ ({n} × {k})")
             if step.has_bias:
-                yield Equation([Derivative("L", b), call("sum", dz)], "over the n rows")
+                yield Equation([Derivative(MEAN, b), call("sum", dz)], f"over the {n} rows")
         if any(node.trains for node in step.inputs):
-            formula = matrix_times(transposed(Name(W)), dz)
-            yield Equation([Derivative("L", x), formula], f"product: ({k} × {m}) @ ({m} × n)")
+            sides = [self._gradient(step.inputs), matrix_times(transposed(Name(W)), dz)]
+            yield Equation(sides, f"product: ({k} × {m}) @ ({m} × {n})")
 
-    def _elementwise_back(self, step: Entrywise) -> Iterator[Equation]:
-        result, labels = self._label(step.nodes), [self._label(c) for c in step.columns]
-        inputs = [self._term(column) for column in step.columns]
-        for i, column in enumerate(step.columns):
-            if column[0].trains:
-                local = wording.slope_formula(step.op, i, inputs, Name(result))
-                formula = entrywise(Derivative("L", result), local or Derivative(result, labels[i]))
-                remark = ("mask: " if step.op is ops.RELU else "") + _shape(column)
-                yield Equation([Derivative("L", labels[i]), formula], remark)
+    def _entrywise_back(self, step: Entrywise) -> Iterator[Equation]:
+        columns = [column for column in step.columns if column]
+        inputs, result = [self._names.term(x) for x in columns], self._names.label(step.nodes)
+        written = wording.vector_slope if isinstance(step, Reduction) else wording.slope_formula
+        for i, column in enumerate(columns):
+            if not any(node.trains for node in column):
+                continue
+            local = written(step.op, i, inputs, Name(result))
+            local = local or Derivative(result, self._names.label(column))
+            formula: Formula = entrywise(self._gradient(step.nodes), _on_matrices(local))
+            used = [node for node in column if not node.is_padding]
+            remark = _shape(list(dict.fromkeys(used)))
+            if step.nodes[0].per_row and not column[0].per_row:
+                formula, remark = call("sum", formula), "over the n rows"
+            elif len(set(used)) < len(used):
+                formula, remark = call("sum", formula), "over each entry's uses"
+            elif step.op is ops.RELU:
+                remark = f"mask: {remark}"
+            yield Equation([self._gradient(column), formula], remark)
+
+
+def _on_matrices(formula: Formula) -> Formula:
+    """The same with ⊙ between two matrices, where · would mean a matrix product."""
+    if not isinstance(formula, Operation):
+        return formula
+    parts = tuple(map(_on_matrices, formula.parts))
+    matrices = [part for part in parts if not isinstance(part, Number)]
+    if formula.operator is Operator.TIMES and len(matrices) > 1:
+        return entrywise(*parts)
+    return Operation(formula.operator, parts)
+
+
+def _columns(step: Product) -> str:
+    return "n" if step.positions == 1 else f"{step.positions}n"
 
 
 def _shape(nodes: Sequence[Node]) -> str:

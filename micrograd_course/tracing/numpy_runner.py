@@ -83,6 +83,13 @@ class Calls:
                 return partial(inputs[0].take, np.array(detail), 0, out, "clip")  # spares a copy
             case "scatter":
                 return _scatter(inputs[1], out, *detail)
+            case "pick":
+                table, indices = inputs
+                return partial(_pick, _Addresses(indices, table, *detail), table.reshape(-1), out)
+            case "pick_back":
+                upstream, indices = inputs
+                addresses = _Addresses(indices, out, *detail)
+                return partial(_pick_back, addresses, upstream.reshape(-1), out.reshape(-1))
             case "sum_rows":
                 return partial(inputs[0].dot, np.ones((self._rows, 1)), out)
             case "product" | "product_back" | "outer":
@@ -152,6 +159,28 @@ def _scatter(share: Array, out: Array, index: Sequence[int], to_clear: Sequence[
         np.add.at(flat, entries, repeated.ravel())
 
     return add_with_repeats
+
+
+class _Addresses:
+    """Where in a flattened table each pick is. A bad index, reported elsewhere, stays inside."""
+
+    def __init__(self, indices: Array, table: Array, width: int, offsets: Sequence[int]) -> None:
+        columns = table.shape[1]  # 1 if all rows share the table
+        self._indices, self._stride, self._last = indices, width * columns, table.size - 1
+        self._starts = np.array(offsets)[:, None] * columns + np.arange(columns)
+
+    def __call__(self) -> Any:
+        addresses = self._indices.astype(np.intp) * self._stride + self._starts
+        return np.minimum(np.maximum(addresses, 0), self._last)
+
+
+def _pick(addresses: _Addresses, table: Array, out: Array) -> None:
+    table.take(addresses(), None, out, "clip")
+
+
+def _pick_back(addresses: _Addresses, upstream: Array, out: Array) -> None:
+    out.fill(0.0)
+    np.add.at(out, addresses().ravel(), upstream)
 
 
 def _require(condition: Array) -> None:

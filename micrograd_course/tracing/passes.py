@@ -7,7 +7,7 @@ from typing import Any
 from .. import ops
 from ..elementary import where
 from .instructions import Buffer, Listing, Span
-from .plan import Entrywise, Plan, Product, Reduction
+from .plan import Entrywise, Gather, Plan, Product, Reduction
 from .sums import Node
 from .tape import StandIn, Tape
 from .user_rules import runs_on_arrays
@@ -25,6 +25,8 @@ def listing_of(plan: Plan, backward: bool, careful: bool = False) -> Listing:
     for step in plan.steps:
         if isinstance(step, Product):
             writer.multiply(step)
+        elif isinstance(step, Gather):
+            writer.pick(step)
         else:
             writer.apply(step)
     for step in reversed(plan.steps) if backward else []:
@@ -32,6 +34,8 @@ def listing_of(plan: Plan, backward: bool, careful: bool = False) -> Listing:
             continue
         if isinstance(step, Product):
             writer.multiply_back(step)
+        elif isinstance(step, Gather):
+            writer.pick_back(step)
         else:
             writer.apply_back(step)
     return writer.tape.finish()
@@ -56,6 +60,10 @@ class _Writer:
 
     def multiply(self, step: Product) -> None:
         self.tape.write("product", self._factors(step), values_of(step.nodes), _sizes(step))
+
+    def pick(self, step: Gather) -> None:
+        inputs = [self._read(step.cells), self._read(step.indices)]
+        self.tape.write("pick", inputs, values_of(step.nodes), (step.width, step.offsets))
 
     def apply(self, step: Entrywise) -> None:
         inputs, op = self._inputs(step), step.op
@@ -102,6 +110,14 @@ class _Writer:
         if any(each.trains for each in step.inputs):
             dx = tape.result_of("product_back", [W, dz], len(step.inputs), sizes, fresh=True)
             self._add_gradient(step.inputs, dx)
+
+    def pick_back(self, step: Gather) -> None:
+        if (upstream := self._upstream(step.nodes)) is None:
+            return
+        inputs, detail = [upstream, self._read(step.indices)], (step.width, step.offsets)
+        per_row = step.cells[0].per_row
+        to_cells = self.tape.result_of("pick_back", inputs, len(step.cells), detail, True, per_row)
+        self._add_gradient(step.cells, to_cells)
 
     def apply_back(self, step: Entrywise) -> None:
         tape = self.tape
@@ -155,7 +171,7 @@ class _Writer:
     def _factors(self, step: Product) -> tuple[StandIn, StandIn]:
         """[W | b], and x with ones below it."""
         after = step.inputs[-1].index + 1
-        one = after if after in self.plan.ones else self.plan.one.index
+        one = after if self.plan.fixed.get(after) == 1.0 else self.plan.one.index
         ones = [one] * step.positions if step.has_bias else []
         return self._read(step.weights), self._read(step.inputs, ones)
 

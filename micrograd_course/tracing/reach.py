@@ -35,6 +35,7 @@ LONGEST = 8192  # numbers in one array or container; a longer one is not watched
 MOST_THINGS = 20_000  # apart from Values and Modules
 _UNCHANGING = (Number, str, bytes, range, slice, Enum, np.generic, np.ufunc, np.dtype, type(None))
 _ANY_NAME = {"getattr", "vars", "__dict__"}  # code that uses these may read any attribute
+_WRITES = {"STORE_ATTR", "STORE_DEREF", "STORE_GLOBAL", "STORE_SUBSCR", "RAISE_VARARGS"}
 _THE_WORLD = {"environ", "getenv", "open", "load", "loadtxt", "read_text", "time", "globals"}
 
 
@@ -76,6 +77,11 @@ class Reach:
             if not self._queue:
                 self._visit_values()
 
+    def writes(self) -> bool:
+        """Whether the user's code sets anything but its own locals, or raises, or prints."""
+        steps = [step for function in self.functions for step in instructions_of(function)]
+        return any(step.opname in _WRITES or step.argval == "print" for step in steps)
+
     def _visit(self, thing: Any, name: str) -> None:
         home = type(thing).__module__
         if isinstance(thing, FunctionType):
@@ -91,6 +97,8 @@ class Reach:
             self._visit_class(thing, constructed=True)
         elif isinstance(thing, Op):
             self._queue += [] if thing.built_in else [(thing.forward, name), (thing.slopes, name)]
+        elif home == f"{__package__}.kept":
+            pass  # earlier traces, which the function cannot read
         elif _is_generator(thing):
             self.generators.append((thing, name))
         elif isinstance(thing, list | tuple | dict | set | frozenset | deque | np.ndarray):
@@ -204,7 +212,13 @@ class Reach:
 ABSENT = object()
 _NEVER_RUN = {*vars(type("Empty", (), {})), "__init__", "__repr__", "__post_init__", "__slots__"}
 _NEVER_RUN |= {"__annotations__", "__match_args__", "__dataclass_fields__", "__dataclass_params__"}
-_NEVER_RUN |= {"__abstractmethods__", "__orig_bases__", "__parameters__", "_abc_impl"}
+_NEVER_RUN |= {
+    "__slotnames__",
+    "__abstractmethods__",
+    "__orig_bases__",
+    "__parameters__",
+    "_abc_impl",
+}
 
 
 def read(variable: Variable) -> Any:

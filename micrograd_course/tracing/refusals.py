@@ -15,12 +15,12 @@ class TraceError(TypeError):
 
 
 _ONE_ROW = "The function is recorded for one row, so what it found would be frozen for all rows."
-_PICK = "To pick by number, use dot(choices, losses.one_hot(x, len(choices)))."
+_PICK = "To look something up by number, write pick(table, x) in place of table[x]."
 
 FOR_USE = {
     Use.LOOK: f"looks at a Value's number (by if, a comparison, max, min or .data). {_ONE_ROW} Use "
     "maximum(a, b), minimum(a, b), .relu() or .step(): `a if x >= 0 else b` is "
-    "b + (a - b) * x.step().",
+    "b + (a - b) * x.step(). For a number that passes no gradient, use .detach().",
     Use.FLOAT: "needs a plain number, but here even the data are Values. Use a Value's own "
     "methods or NumPy's functions, such as x.exp() or np.exp(x) in place of math.exp(x).",
     Use.INDEX: f"needs a whole number, but here even the data are Values. {_PICK}",
@@ -35,8 +35,8 @@ ONLY_ON_NUMBERS = (
     "Work that out beforehand, and pass it as one more array of data."
 )
 RANDOM = (
-    "draws random numbers, which would be drawn once and used for every row. Build the model "
-    "outside the function, and pass any noise as one more array of data."
+    "draws random numbers, which would be drawn once and used for every row. For dropout, use "
+    "nn.Dropout. Pass other noise as one more array of data, and build the model outside."
 )
 STATE = (
     "changes `{name}` from one row to the next, but the rows of a batch run side by side. Keep "
@@ -47,7 +47,7 @@ UNSTEADY = (
     "numbers, a clock or an iterator. Pass that as one more array of data."
 )
 DIFFERS = (
-    "gives {plain} for row {row} as plain numbers, but {traced} as recorded with Values. It treats "
+    "gives {} for row {row} as plain numbers, but {} as recorded with Values. It treats "
     "the two differently, as isinstance, str and `is` do. Use arithmetic alone, or work that part "
     "out beforehand and pass it as one more array of data."
 )

@@ -64,11 +64,23 @@ def rewritten(tape: Tape, name: str, inputs: tuple[Any, ...]) -> Any:
             return x * x * x
         case "power", x, float(-1.0):
             return 1.0 / x
-        case "power", x, float(0.5 | -0.5) as p if not tape.careful:
-            return np.sqrt(x) if p > 0 else 1.0 / np.sqrt(x)
+        case "power", x, float(0.5) if not tape.careful:
+            return np.sqrt(x)
+        case "power", x, float(-0.5) if not tape.careful:
+            return 1.0 / np.sqrt(x)
+        case "power", x, float(-1.5 | -2.0) as p if not tape.careful:  # the slopes of those
+            return x ** (p + 1.0) / x
+        case "divide", x, y if _is_one_for_many(y, x) and not (tape.careful or tape.per_row(x)):
+            return x * (1.0 / y)  # a division takes as long as several multiplications
         case "negative", x if twice := tape.origin(x, "negative"):
             return twice[0]
         case "sign", y if not tape.careful and (pair := tape.origin(y, "maximum")):
             is_relu = isinstance(pair[1], float) and pair[1] == 0.0
             return y > 0.0 if is_relu else None
     return None
+
+
+def _is_one_for_many(one: Any, many: Any) -> bool:
+    if isinstance(one, float) or isinstance(many, float):
+        return False
+    return bool(many.span.lines >= 8 * one.span.lines)

@@ -1,12 +1,13 @@
-"""Rows: the arrays of a data set, checked. Arrays of numbers are used as they are, not copied."""
+"""Rows: arrays whose rows all have one shape, checked. Arrays of numbers are not copied."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any
+import copy
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from typing import Any, Self
 
 import numpy as np
 
-from ..checks import numbers_in
-from ..text.notation import abridged, counted
+from ..checks import check_same_count, numbers_in
+from ..text.notation import abridged
 
 Columns = list[Hashable] | None  # a data frame's names for them
 
@@ -14,32 +15,48 @@ Columns = list[Hashable] | None  # a data frame's names for them
 class Rows:
     """X and any further arrays, such as targets, with the same number of rows."""
 
-    def __init__(self, named: Mapping[str, Any], columns: Sequence[Columns] = ()) -> None:
-        """`columns` are an earlier table's. A data frame's own are put in that order."""
+    def __init__(
+        self,
+        named: Mapping[str, Any],
+        columns: Sequence[Columns] = (),
+        numbers: Sequence[int] | None = None,
+        ragged: Collection[str] = (),
+    ) -> None:
+        """`columns` are earlier data's. These may be rows `numbers` of arrays that are `ragged`."""
         if not named:
             raise TypeError("Give the data to run on, as in batch_loss(X, Y).")
-        arrays = {}
-        self.columns: list[Columns] = []
+        self.arrays: list[Any] = []  # each flattened to rows × numbers
+        self.shapes: list[tuple[int, ...]] = []  # of a row, as the function gets it
+        self._given_shapes: list[tuple[int, ...]] = []
         self.given_as_array: list[bool] = []  # as against lists
-        for k, (name, data) in enumerate(named.items()):
-            known = columns[k] if k < len(columns) else None
-            if hasattr(data, "columns"):
-                data = _in_order(data, known, name) if known else data
-                is_lone_target = k > 0 and len(data.columns) == 1
-                known = None if is_lone_target else list(data.columns)
-            arrays[name] = numbers_in(data, name)
-            self.columns.append(known)
+        self.columns: list[Columns] = []
+        for k, (name, data) in enumerate(self.in_order(named, columns).items()):
+            array = numbers_in(data, name, numbers)
+            # A lone target is a bare number, whether it came as (n,) or as (n, 1).
+            is_lone_target = k > 0 and array.size == len(array) and name not in ragged
+            self.arrays.append(array.reshape(len(array), array.size // len(array)))
+            self.shapes.append(() if is_lone_target else array.shape[1:])
+            self._given_shapes.append(array.shape[1:])
             self.given_as_array.append(_has_arrays_as_rows(data))
-        (first, X), *others = arrays.items()
-        for name, array in others:
-            if len(array) != len(X):
-                raise ValueError(
-                    f"{first} has {counted(len(X), 'row')} but {name} has {len(array):,}."
-                )
-        # A lone target is a bare number, whether it came as (n,) or as (n, 1).
-        self.shapes = (X.shape[1:], *(() if a.size == len(a) else a.shape[1:] for _, a in others))
-        self.arrays = [array.reshape(len(X), -1) for array in arrays.values()]
-        self.count = len(X)
+            if hasattr(data, "columns") and not is_lone_target:
+                self.columns.append(list(data.columns))
+            else:
+                self.columns.append(columns[k] if k < len(columns) else None)
+        self.count = check_same_count(dict(zip(named, map(len, self.arrays))))
+        self.numbers: Any = range(self.count) if numbers is None else np.array(numbers)
+
+    @staticmethod
+    def in_order(named: Mapping[str, Any], columns: Sequence[Columns]) -> Mapping[str, Any]:
+        """The same arrays, with each data frame's columns in the order of the earlier data's."""
+        if not any(columns):
+            return named
+        frames = [(n, known) for n, known in zip(named, columns) if hasattr(named[n], "columns")]
+        return {**named, **{n: _reordered(named[n], known, n) for n, known in frames if known}}
+
+    @property
+    def form(self) -> Hashable:
+        """All that a function can tell of a row without looking at its numbers."""
+        return (*self.shapes, *self._given_shapes, *self.given_as_array)
 
     def row(self, index: int) -> list[Any]:
         """One row of each array, as a plain loop would get it, though never in under 64 bits."""
@@ -49,6 +66,23 @@ class Rows:
             rows.append(cells[()] if as_array else cells.tolist())
         return rows
 
+    def other_readings(self) -> Iterator[Self]:
+        """For a function that fails on these rows: it may expect lists, or a sequence of one."""
+        if any(self.given_as_array):
+            yield self._read_as(self.shapes, [False] * len(self.arrays))
+        if self.shapes != self._given_shapes:
+            yield self._read_as(self._given_shapes, self.given_as_array)
+
+    def first_only(self) -> Self:
+        other = copy.copy(self)
+        other.arrays, other.count = [array[:1].copy() for array in self.arrays], 1
+        return other
+
+    def _read_as(self, shapes: list[tuple[int, ...]], as_array: list[bool]) -> Self:
+        other = copy.copy(self)
+        other.shapes, other.given_as_array = shapes, as_array
+        return other
+
 
 def _has_arrays_as_rows(data: Any) -> bool:
     if type(data) is np.ndarray and not data.dtype.hasobject:
@@ -56,7 +90,7 @@ def _has_arrays_as_rows(data: Any) -> bool:
     return hasattr(data, "columns") or isinstance(next(iter(data)), np.ndarray | np.generic)
 
 
-def _in_order(frame: Any, known: list[Hashable], name: str) -> Any:
+def _reordered(frame: Any, known: list[Hashable], name: str) -> Any:
     found = list(frame.columns)
     if found == known:
         return frame
@@ -71,4 +105,5 @@ def _in_order(frame: Any, known: list[Hashable], name: str) -> Any:
 def in_row(error: Exception, row: int) -> Exception:
     """The same error, with the row of the data that caused it."""
     error.args = (f"{error} (In row {row}, counting from 0.)",)
+    vars(error)["row"] = row
     return error

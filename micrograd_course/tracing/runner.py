@@ -1,96 +1,162 @@
-"""Runner: a traced function, ready for any number of rows. Large batches go through in chunks."""
+"""Runner: a function of one row, run over a data set. It traces each form of row that it meets."""
 
+import contextlib
 import functools
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..dropout import never_dropping
 from ..engine import Value, operands
-from ..nested import Array
+from ..nested import Array, as_array
 from ..watch import Use, notice
-from .audit import Audit
-from .passes import listing_of
-from .plan import Plan
+from .choice import FOR_EACH_STEP
+from .dataset import Dataset, Numbers
+from .noise import Draws
 from .program import Program
 from .rows import Rows
+from .traced import Traced
 
-CHUNK = 1 << 19  # numbers in one buffer: 4 MB
-KEPT_PROGRAMS = 6  # one serves one number of rows
+if TYPE_CHECKING:
+    from .native.machine import Machine
 
 
 class Runner:
-    """`parameters` and `gradient` are flat vectors, which the programs read and write in place."""
+    """Call `prepare` first. Then `parameters` is what the passes read, and they set `gradient`."""
 
-    def __init__(
-        self, function: Callable[..., Any], parameters: Sequence[Value], table: Rows
-    ) -> None:
-        self.audit = Audit(function, parameters, table)
-        self.plan = plan = Plan(self.audit.trace, parameters)
-        self._shared = np.zeros((2, plan.shared_size, 1))  # the values, and their gradients
-        for node in plan.constants:
-            self._shared[0, node.index] = node.constant
-        self.parameters, self.gradient = self._shared[:, : len(parameters), 0]
-        self.listing = functools.cache(functools.partial(listing_of, plan))
-        self._chunk_rows = max(16, CHUNK // plan.size)
-        self._programs: dict[tuple[int, bool], Program] = {}
-        self.read_leaves()
+    parameters: Array
+    gradient: Array
 
-    def read_leaves(self) -> tuple[float, ...]:
-        """Take the current number of each parameter, and of any other Value that is used."""
+    def __init__(self, function: Callable[..., Any], parameters: Sequence[Value]) -> None:
+        self.function, self.leaves = function, parameters
+        self._traced: dict[tuple[Hashable, bool], Traced] = {}  # by form of row, and by `dropping`
+
+    def prepare(self, data: Dataset, dropping: bool = True) -> tuple[float, ...]:
+        """Bring the traces for these rows up to date. Returns the parameters' numbers."""
+        first = self.traces(data, dropping, check=True)[0]
+        self.parameters = first.parameters
         notice(Use.LOOK, self)
-        _, numbers = operands(self.plan.leaves)
-        self._shared[0, : len(numbers), 0] = numbers
+        _, numbers = operands(self.leaves)
+        self.parameters[:] = as_array(numbers)
         return numbers
 
-    def infinite_slope(self) -> str | None:
-        """Where a gradient that is not finite came from, if an operation's slope is to blame."""
-        origins = (program.infinite_slope() for program in self._programs.values())
-        return next(filter(None, origins), None)
+    def traces(self, data: Dataset, dropping: bool = True, check: bool = False) -> list[Traced]:
+        """One for each group of rows. With `check`, they are made afresh where they need to be."""
+        for rows in data.groups if check else []:
+            with contextlib.nullcontext() if dropping else never_dropping():
+                self._trace(rows, dropping).read_other_leaves()
+        return [self._traced[rows.form, dropping] for rows in data.groups]
 
-    def mean(self, table: Rows, which: Any = None, backward: bool = True) -> Callable[[], float]:
-        """A function that gives the mean loss over these rows, and sets `gradient`.
+    def _trace(self, rows: Rows, dropping: bool) -> Traced:
+        key = rows.form, dropping
+        if key in self._traced and self._traced[key].audit.still_holds():
+            return self._traced[key]
+        self._traced.pop(key, None)
+        traced = self._traced.get((rows.form, True))
+        if not (traced and not traced.noise and traced.audit.still_holds()):
+            # The same code gets a closer look the first time than for each further form of row.
+            traced = Traced(self.function, self.leaves, rows, checks=1 if self._traced else 3)
+        self._traced[key] = traced
+        return traced
+
+    def mean(
+        self, data: Dataset, which: Numbers | None = None, training: bool = True
+    ) -> Callable[[], float]:
+        """A function that gives the mean loss over these rows. If `training`, it sets `gradient`.
 
         Rows that fit one chunk are loaded now, once, and stay until as many others are loaded.
         """
-        if len(self.plan.outputs) != 1:
-            raise TypeError(f"A loss is one Value, not {len(self.plan.outputs)}: add them up.")
-        which = range(table.count) if which is None else which
-        if len(which) <= self._chunk_rows:
-            return self._loaded(table, which, backward).run
+        traces = self.traces(data, training)
+        for traced in traces:
+            if len(traced.plan.outputs) != 1:
+                raise TypeError(
+                    f"A loss is one Value, not {len(traced.plan.outputs)}: add them up."
+                )
+        first, count = traces[0], data.count if which is None else len(which)
+        is_simple = len(traces) == 1 and first.parameters is self.parameters and not first.noise
+        if is_simple and count <= first.chunk_rows:
+            chosen = range(count) if which is None else which
+            if training:
+                self.gradient = first.gradient
+            return next(first.chunks(data.groups[0], chosen, [], training)).run
 
-        def in_chunks() -> float:
-            mean, gradient = 0.0, np.zeros_like(self.gradient)
-            with np.errstate(all="ignore"):
-                for program in self._chunks(table, which, backward):
-                    mean += program.run() * (share := program.rows / len(which))
-                    gradient += share * self.gradient
-            if backward:
-                self.gradient[:] = gradient
+        def in_parts() -> float:
+            mean, gradient = 0.0, np.zeros_like(self.parameters)
+            for traced, program, _, part in self._run(traces, data, which, training):
+                mean += part * (program.rows / count)
+                if training:
+                    with np.errstate(all="ignore"):
+                        gradient += traced.gradient * (program.rows / count)
+            if training:
+                self.gradient = gradient  # not a trace's own, whose unused entries must stay 0
             return mean
 
-        return in_chunks
+        return in_parts
 
-    def outputs(self, table: Rows) -> Array:
-        """rows × outputs."""
-        index = [node.index for node in self.plan.outputs]
-        results, done = np.empty((table.count, len(index))), 0
-        for program in self._chunks(table, range(table.count), backward=False):
-            program.run()
-            results[done : done + program.rows] = program.values[index].T
-            done += program.rows
-        return results
+    def work(self, data: Dataset, batch_size: int) -> float:
+        """How much an epoch in such batches takes, by a count."""
+        steps = math.ceil(data.count / batch_size)
+        total = float(FOR_EACH_STEP * steps)
+        for traced, rows in zip(self.traces(data), data.groups):
+            for_each_pass, for_each_row = traced.work
+            total += for_each_pass * min(steps, rows.count) + for_each_row * rows.count
+        return total
 
-    def _chunks(self, table: Rows, which: Any, backward: bool) -> Iterator[Program]:
-        for start in range(0, len(which), self._chunk_rows):
-            yield self._loaded(table, which[start : start + self._chunk_rows], backward)
+    @functools.cached_property
+    def machine(self) -> "Machine":
+        from .native.machine import Machine  # only now: LLVM is an extra, and is slow to load
 
-    def _loaded(self, table: Rows, which: Any, backward: bool) -> Program:
-        key = (len(which), backward)
-        if key not in self._programs:
-            if len(self._programs) == KEPT_PROGRAMS:
-                del self._programs[next(iter(self._programs))]
-            listing = functools.partial(self.listing, backward)
-            self._programs[key] = Program(self.plan, listing, len(which), self._shared, backward)
-        self._programs[key].load(table.arrays, which)
-        return self._programs[key]
+        return Machine(len(self.leaves))
+
+    def outputs(self, data: Dataset) -> Any:
+        """An array of rows × outputs; or a list of arrays, if rows differ in their outputs."""
+        traces = self.traces(data, dropping=False)
+        widths = {len(traced.plan.outputs) for traced in traces}
+        results = np.empty((data.count, max(widths)))
+        for traced, program, among, _ in self._run(traces, data, None, backward=False):
+            found = program.values[[node.index for node in traced.plan.outputs]].T
+            rows = slice(among.start, among.stop) if type(among) is range else among
+            results[rows, : found.shape[1]] = found
+        if len(widths) == 1:
+            return results
+        groups, _ = data.homes
+        return [row[: len(traces[k].plan.outputs)] for row, k in zip(results, groups)]
+
+    def _run(
+        self, traces: list[Traced], data: Dataset, which: Numbers | None, backward: bool
+    ) -> Iterator[tuple[Traced, Program, Any, float]]:
+        """Each chunk just after it has run, with its rows' places in `which` and its mean."""
+        draws = Draws([traced.noise for traced in traces], data, which)
+        errors: list[Exception] = []
+        for k, places, among in data.divided(which):
+            traced, done = traces[k], 0
+            if traced.parameters is not self.parameters:
+                traced.parameters[:] = self.parameters
+            try:
+                for program in traced.chunks(
+                    data.groups[k], places, draws.masks(k, among), backward
+                ):
+                    yield traced, program, among[done : done + program.rows], program.run()
+                    done += program.rows
+            except (ArithmeticError, ValueError) as error:  # another group may have an earlier one
+                errors.append(error)
+        if errors:
+            raise min(errors, key=lambda error: getattr(error, "row", -1))
+
+    @contextlib.contextmanager
+    def only_looking(self, data: Dataset) -> Iterator[None]:
+        """Around one pass over all the rows that the plain loop would not make."""
+        try:
+            yield
+        finally:
+            for rows, traced in zip(data.groups, self.traces(data)):
+                for stream, uses in traced.noise.items():
+                    stream.put_back(rows.count * len(uses))
+
+    def infinite_slope(self) -> str | None:
+        """Where a gradient that is not finite came from, if an operation's slope is to blame."""
+        return next(
+            filter(None, [traced.infinite_slope() for traced in self._traced.values()]), None
+        )

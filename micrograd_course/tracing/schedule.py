@@ -1,17 +1,22 @@
 """Group nodes that are alike and ready at the same time, so that each group is one array step."""
 
 import heapq
+import sys
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from .. import ops
-from .sums import Node
+from ..picking import PICKED
+from .sums import Group, Node
+
+# Operations that these extra entries leave unchanged, so that vectors can be made equally long.
+PADDING = {ops.SUM: 0.0, ops.DOT: 0.0, ops.MAXIMUM: -sys.float_info.max}
 
 
 @dataclass(eq=False, slots=True)
 class Task:
-    """One node, or all the weighted sums of one input: a layer, applied once."""
+    """One node, or a matrix's weighted sums of one input: a layer, applied once."""
 
     nodes: list[Node]
     users: list["Task"] = field(default_factory=list)
@@ -19,7 +24,7 @@ class Task:
     height: int = 0  # the most tasks on any route from here to an output
 
 
-def scheduled(nodes: Iterable[Node]) -> Iterator[list[Task]]:
+def scheduled(nodes: Sequence[Node]) -> Iterator[list[Task]]:
     """Groups of tasks, each after those that it needs. The nodes come after their inputs.
 
     The task with the longest way still to go runs next, and takes along every ready one of its
@@ -50,17 +55,13 @@ def scheduled(nodes: Iterable[Node]) -> Iterator[list[Task]]:
                 offer(user)
 
 
-def _linked(nodes: Iterable[Node]) -> list[Task]:
+def _linked(nodes: Sequence[Node]) -> list[Task]:
     task_of: dict[Node, Task] = {}
     layers: dict[Hashable, Task] = {}
+    matrix_of = _matrices(nodes)
     tasks = []
     for node in nodes:
-        layer = node.weights and (
-            id(node.inputs),
-            len(node.weights.nodes),
-            node.varies,
-            node.trains,
-        )
+        layer = node.weights and (matrix_of[node.weights], id(node.inputs))
         if layer in layers:
             task = layers[layer]
             task.nodes.append(node)
@@ -78,6 +79,21 @@ def _linked(nodes: Iterable[Node]) -> list[Task]:
     return tasks
 
 
+def _matrices(nodes: Sequence[Node]) -> dict[Group, int]:
+    """Rows of weights that are applied to the very same inputs belong to one matrix."""
+    applied_to: dict[Group, set[int]] = defaultdict(set)
+    for node in nodes:
+        if node.weights:
+            applied_to[node.weights].add(id(node.inputs))  # each group of inputs is made once
+    matrices: dict[Hashable, int] = {}
+    return {
+        row: matrices.setdefault(
+            (frozenset(xs), len(row.nodes), row.varies, row.trains), len(matrices)
+        )
+        for row, xs in applied_to.items()
+    }
+
+
 def _kind(task: Task) -> Hashable:
     """Tasks of one kind can share a step."""
     node = task.nodes[0]
@@ -87,10 +103,18 @@ def _kind(task: Task) -> Hashable:
     if node.weights:
         task.nodes.sort(key=_place_of_weights)
         return (*common, node.trains, *(each.weights for each in task.nodes))
+    if node.op is PICKED:  # a shared table is used where it lies, and others are gathered together
+        _, table, _, width = node.inputs
+        return (*common, node.trains, width, table.per_row or table)
     if node.op is ops.POWER:  # so that x ** 2 can become x * x
         common += (node.inputs[1].constant,)
     if node.op.vector_rules and len(node.inputs) > 2:
         vectors = node.op.vector_rules.split(node.inputs)
+        if node.op in PADDING and all(
+            x.per_row for x in node.inputs
+        ):  # lengths may differ, though not by too much
+            common = (node.op, max(len(vectors[0]) - 1, 15).bit_length(), node.varies)
+            common += (sum(map(bool, vectors)),)
         return (*common, node.trains, *(vector[0].per_row for vector in vectors if vector))
     return (*common, *((x.per_row, x.trains) for x in node.inputs))
 

@@ -11,9 +11,11 @@ from typing import Any
 from .. import ops
 from ..engine import Value
 from ..ops import Op, halves
+from ..picking import INDEX, PICKED, WHOLE_TABLE
 from .trace import Trace
 
 LONG_SUM = 4  # terms; a shorter sum stays a chain of additions
+_FLAT = (ops.DETACH, ops.STEP, ops.SIGN, INDEX)  # no gradient passes these
 
 
 @dataclass(eq=False, slots=True)
@@ -27,6 +29,7 @@ class Node:
     constant: float | None = None
     # For w·x + b with the same w and b in every row of data, `inputs` is x alone, and this is w, b.
     weights: Group | None = None
+    is_padding: bool = False
     index: int = -1  # its line in a buffer
 
     def __repr__(self) -> str:
@@ -57,17 +60,19 @@ class Graph:
 
     def __init__(self, trace: Trace, parameters: Sequence[Value]) -> None:
         self.leaves = {p: Node(label=p.label, varies=True, trains=True) for p in parameters}
-        self.data = [[Node(label=x.label, per_row=True) for x in row] for row in trace.data]
+        self.data = [[Node(label=x.label, per_row=True) for x in row] for row in trace.given]
         self.one = Node(label="1", per_row=True)
         self.constants: dict[str, Node] = {}
         self.computed: dict[Node, None] = {}
-        self.node_of = self.leaves | dict(zip(chain(*trace.data), chain(*self.data)))
+        self.node_of = self.leaves | dict(zip(chain(*trace.given), chain(*self.data)))
         self._groups: dict[tuple[Any, ...], Group] = {}
         self._spread: dict[Node, Node] = {}
+        self._lifted: dict[Group, Group] = {}  # with each shared node spread to every row
 
-        steps = trace.steps()
-        uses = Counter(chain(trace.outputs, *(step.inputs for step in steps)))
-        terms = {x for step in steps if step.op is ops.ADD for x in step.inputs if uses[x] == 1}
+        steps = trace.steps
+        additions = [step.inputs for step in steps if step.op is ops.ADD]
+        other_uses = set(trace.outputs).union(*[s.inputs for s in steps if s.op is not ops.ADD])
+        terms = {x for x, uses in Counter(chain(*additions)).items() if uses == 1} - other_uses
         self._terms: set[Node] = set()  # used only as a term of a larger sum
         for step in steps:
             node = self._translated(step)
@@ -88,29 +93,40 @@ class Graph:
             self.node_of[x] = self.leaves[x] = Node(label=x.label, varies=True)
         return self.node_of[x]
 
-    def _group(self, inputs: tuple[Any, ...]) -> Group:
-        """The group of these Values and constants, or of these nodes."""
-        if float in map(type, inputs) or not (inputs and isinstance(inputs[0], Node)):
-            inputs = tuple(map(self._node, inputs))
-        if inputs not in self._groups:
-            self._groups[inputs] = Group.of(inputs)
-        return self._groups[inputs]
+    def _group(self, nodes: tuple[Node, ...]) -> Group:
+        if nodes not in self._groups:
+            self._groups[nodes] = Group.of(nodes)
+        return self._groups[nodes]
+
+    def _group_for(self, inputs: tuple[Any, ...]) -> Group:
+        """The group that stands for these Values and constants."""
+        group = self._groups.get(inputs)
+        if group is None:
+            group = self._groups[inputs] = self._group(tuple(map(self._node, inputs)))
+        return group
 
     def _translated(self, step: Value) -> Node:
         assert step.op
         if step.op is ops.DOT and len(step.inputs) > 1:
-            w, x, b = map(self._group, halves(step.inputs))
+            w, x, b = map(self._group_for, halves(step.inputs))
             if w.per_row and not x.per_row:
                 w, x = x, w
             if x.per_row and not w.per_row:
-                return self._weighted_sum(w.nodes, x.nodes, list(b.nodes))
-        return self._new(step.op, tuple(map(self._node, step.inputs)))
+                if x not in self._lifted:
+                    self._lifted[x] = self._group(self._in_one_buffer(x.nodes))
+                return self._weighted_sum(w, self._lifted[x], list(b.nodes))
+        inputs = tuple(map(self._node, step.inputs))
+        if step.op is WHOLE_TABLE:
+            inputs = self._in_one_buffer(inputs)
+        elif step.op is PICKED and not inputs[0].per_row:
+            inputs = (self._to_every_row(inputs[0]), *inputs[1:])
+        return self._new(step.op, inputs)
 
     def _new(self, op: Op, inputs: tuple[Node, ...]) -> Node:
         if op.vector_rules and len(inputs) > 2:  # each vector has to lie in one buffer
             inputs = tuple(chain(*map(self._in_one_buffer, op.vector_rules.split(inputs))))
         found = Group.of(inputs)
-        node = Node(op, inputs, "", found.per_row, found.varies, found.trains)
+        node = Node(op, inputs, "", found.per_row, found.varies, found.trains and op not in _FLAT)
         self.computed[node] = None
         return node
 
@@ -151,18 +167,18 @@ class Graph:
         if not products:
             return self._sum(others)
         w, x = zip(*filter(None, map(_weight_and_input, products)))
-        return self._weighted_sum(w, x, others)
+        return self._weighted_sum(self._group(w), self._group(self._in_one_buffer(x)), others)
 
-    def _weighted_sum(self, w: tuple[Node, ...], x: tuple[Node, ...], others: list[Node]) -> Node:
+    def _weighted_sum(self, weights: Group, inputs: Group, others: list[Node]) -> Node:
         """w·x plus the other terms, one of which may become the bias."""
         bias = next(((term,) for term in others if not term.per_row), ())
         if bias:
             others.remove(bias[0])
-        weights, inputs = self._group(w + bias), self._group(self._in_one_buffer(x))
+            weights = self._group(weights.nodes + bias)
         varies, trains = weights.varies or inputs.varies, weights.trains or inputs.trains
         node = Node(ops.DOT, inputs.nodes, "", True, varies, trains, weights=weights)
         self.computed[node] = None
-        return self._sum([node, *others])
+        return self._sum([node, *others]) if others else node
 
     def _sum(self, terms: list[Node]) -> Node:
         if len(terms) >= LONG_SUM:

@@ -4,14 +4,12 @@ import sys
 import traceback
 from collections.abc import Callable, Hashable, Sequence, Set
 from contextvars import ContextVar
-from dataclasses import dataclass, field
-from itertools import repeat
-from operator import is_
 from typing import Any
 
 import numpy as np
 
 from ..checks import as_list
+from ..dropout import Stream
 from ..engine import Value, operands, order
 from ..record import with_leaves
 from ..roles import Role
@@ -21,34 +19,47 @@ from ..watch import Use, notice, watcher
 from . import refusals
 from .rows import Rows
 
+Noise = dict[Stream, dict[Value, float]]  # the leaves that stood for dropout's masks, with their p
 
-@dataclass
+
 class Trace:
-    data: list[list[Value]]  # the leaves that stood for one row of each array
-    outputs: list[Value]
-    # The Values that the run found and did not make. Computed or not, they count as leaves.
-    outside: Set[Value] = field(default_factory=frozenset)
+    def __init__(self, data: list[list[Value]], outputs: list[Value], noise: Noise) -> None:
+        self.data = data  # the leaves that stood for one row of each array
+        self.outputs, self.noise = outputs, noise
+        self.steps = order(outputs)
+        self.outside: Set[Value] = frozenset()
 
-    def steps(self) -> list[Value]:
-        return order(self.outputs, set(self.outside))
+    @property
+    def given(self) -> list[list[Value]]:
+        """The leaves that differ from row to row: the data, and then the masks."""
+        return self.data + [list(masks) for masks in self.noise.values()]
 
-    def nodes(self) -> list[Value]:
-        return with_leaves(self.steps(), *self.outputs)
+    def nodes(self) -> set[Value]:
+        """The steps and their leaves."""
+        found = set(self.outputs).union(*[step.inputs for step in self.steps])
+        return {x for x in found if type(x) is not float}
+
+    def stop_at(self, outside: Set[Value]) -> None:
+        """These are Values that the run found and did not make. They count as leaves."""
+        self.outside = outside
+        if not outside.isdisjoint(self.steps):
+            self.steps = order(self.outputs, set(outside))
 
     def form(self) -> list[Hashable]:
         """The graph without its row's numbers: equal for two runs that did the same thing."""
-        steps = self.steps()
+        steps = self.steps
         place: dict[Any, Hashable] = {x: x for x in self.outside}
-        own = [x for row in self.data for x in row] + steps
+        own = [x for row in self.given for x in row] + steps
         place |= {x: i for i, x in enumerate(own)}
 
         def places(inputs: Sequence[Any]) -> tuple[Hashable, ...]:
             found = tuple(map(place.get, inputs))
-            if any(map(is_, found, repeat(None))):  # a constant, or a leaf that the run made
+            if None in set(found):  # a constant, or a leaf that the run made
                 return tuple(_written(x) if at is None else at for x, at in zip(inputs, found))
             return found
 
-        return [*((step.op, places(step.inputs)) for step in steps), places(self.outputs)]
+        rates = tuple((stream, *masks.values()) for stream, masks in self.noise.items())
+        return [*((step.op, places(step.inputs)) for step in steps), places(self.outputs), rates]
 
 
 def _written(x: Any) -> str:
@@ -109,6 +120,15 @@ class _Watcher:
     def __init__(self) -> None:
         self.refusals: list[refusals.TraceError] = []
         self.gradients: dict[Value, float] = {}  # as they were before any backward()
+        self.tables: dict[tuple[Any, ...], Value] = {}
+        self.noise: Noise = {}
+
+    def masks(self, stream: Stream, p: float, count: int) -> list[Value]:
+        leaves = [Value(1.0 / (1.0 - p), label="mask") for _ in range(count)]
+        for leaf in leaves:
+            leaf.role = Role.INPUT
+        self.noise.setdefault(stream, {}).update(dict.fromkeys(leaves, p))
+        return leaves
 
     def __call__(self, use: Use, value: Any) -> None:
         where = refusals.line_running(traceback.walk_stack(sys._getframe()))
@@ -123,13 +143,13 @@ class _Watcher:
         return refusals.TraceError("\n".join(list(dict.fromkeys(map(str, self.refusals)))[:2]))
 
 
-def trace(function: Callable[..., Any], table: Rows, row: int, lists_only: bool) -> Trace:
-    """A row arrives as an array of Values if the user gave an array, unless `lists_only`."""
+def trace(function: Callable[..., Any], rows: Rows, row: int) -> Trace:
+    """A row arrives as an array of Values if the user gave an array."""
     made: list[Value] = []
     watching = _Watcher()
     tokens = _data.set(made), watcher.set(watching)
     try:
-        data, arguments = _stand_ins(table, row, lists_only)
+        data, arguments = _stand_ins(rows, row)
         result = function(*arguments)
     except Exception:
         if not watching.refusals:
@@ -148,7 +168,7 @@ def trace(function: Callable[..., Any], table: Rows, row: int, lists_only: bool)
         raise refusals.TraceError(
             f"The function must return what it computed from Values, not {result!r}."
         )
-    return Trace(data, outputs)
+    return Trace(data, outputs, watching.noise)
 
 
 def flat(result: Any) -> list[Any]:
@@ -157,9 +177,9 @@ def flat(result: Any) -> list[Any]:
     return outputs
 
 
-def _stand_ins(table: Rows, row: int, lists_only: bool) -> tuple[list[list[Value]], list[Any]]:
+def _stand_ins(rows: Rows, row: int) -> tuple[list[list[Value]], list[Any]]:
     data, arguments = [], []
-    for k, (array, shape) in enumerate(zip(table.arrays, table.shapes)):
+    for k, (array, shape) in enumerate(zip(rows.arrays, rows.shapes)):
         letter = "xy"[k] if k < 2 else f"d{k + 1}"
         numbers = enumerate(array[row].tolist(), 1)
         leaves = [_as_datum(Value(x, label=indexed(letter, [i]))) for i, x in numbers]
@@ -167,6 +187,6 @@ def _stand_ins(table: Rows, row: int, lists_only: bool) -> tuple[list[list[Value
             leaf.role = Role.INPUT
         data.append(leaves)
         cells = np.array(leaves, dtype=object).reshape(shape)
-        as_array = table.given_as_array[k] and shape and not lists_only
+        as_array = rows.given_as_array[k] and shape
         arguments.append(cells if as_array else cells.tolist())
     return data, arguments

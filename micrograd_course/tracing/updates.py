@@ -2,12 +2,15 @@
 
 import copy
 from dataclasses import dataclass
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from ..optim import Optimizer
+from .choice import can_be_compiled
 from .instructions import Buffer, Listing, Span
+from .reach import Reach, read
 from .tape import StandIn, Tape
 
 THETA, GRADIENT = 0, 1  # the first two buffers
@@ -38,6 +41,8 @@ class _Variable(StandIn):
 
 def update_of(optimizer: Optimizer) -> Update | None:
     """None if the update does something that no instruction can, such as branch on a number."""
+    if not _is_self_contained(optimizer):
+        return None
     size = len(optimizer.parameters)
     attributes = _state_of(optimizer)
     lines = [size, size, *(np.size(getattr(optimizer, name)) for name in attributes)]
@@ -58,7 +63,26 @@ def update_of(optimizer: Optimizer) -> Update | None:
         return None
     for result, (_, home) in zip(copies, changed):
         tape.write("positive", [result], home)
-    return Update(tape.finish(), attributes)
+    listing = tape.finish()
+    return Update(listing, attributes) if can_be_compiled(listing) else None
+
+
+def _is_self_contained(optimizer: Optimizer) -> bool:
+    """Whether a user's update reads only its own numbers, and arrays of θ's shape."""
+    reach = Reach(optimizer.update)
+    if not reach.functions:
+        return True
+    own = [x for x in vars(optimizer).values() if isinstance(x, np.ndarray)]
+    is_plain = all(x.shape == (len(optimizer.parameters),) and x.dtype == float for x in own)
+    foreign = [
+        v
+        for v in reach.variables
+        if not isinstance(v.holder, type | FunctionType)
+        and v.holder is not vars(optimizer)
+        and read(v) is not np
+    ]
+    is_impure = reach.containers or reach.generators or reach.names & {"epochs", "random", "print"}
+    return is_plain and reach.is_complete and not foreign and not is_impure
 
 
 def _state_of(optimizer: Optimizer) -> list[str]:

@@ -18,7 +18,7 @@ from ..test_ops import REFERENCE
 from ..text.reading import M, assert_true, equations, latex_sides, mathml_sides, value_of
 
 FUNCTIONS = {name: lambda *xs, f=f: float(f(*xs)) for name, (f, _, _) in REFERENCE.items()}
-FUNCTIONS |= {"ReLU": FUNCTIONS["relu"], "klass": FUNCTIONS["class"]}
+FUNCTIONS |= {"ReLU": FUNCTIONS["relu"], "klass": FUNCTIONS["class"], "index": FUNCTIONS["pick"]}
 FUNCTIONS["grouped_cross_entropy"] = lambda z, y: FUNCTIONS["cross_entropy"](*z, *y)
 
 

@@ -79,7 +79,7 @@ def test_looking_at_a_number_names_the_line_and_leaves_the_model_alone(looking):
     [
         (lambda x: x * random.random(), "random numbers"),
         (lambda x: x * np.random.rand(), "random numbers"),
-        (lambda x: [Value(1), Value(2)][x], "one_hot"),
+        (lambda x: [Value(1), Value(2)][x], "pick"),
         (lambda x: [x, x], "one Value, not 2"),
         (lambda x: 3.0, "must return"),
     ],
@@ -93,12 +93,12 @@ def test_other_things_that_one_row_cannot_stand_for(row_loss, message):
 @pytest.mark.parametrize(
     ("weight", "cure"),
     [
-        (lambda y: {0: 1, 1: 10}.get(y, 1), "dict or a set.*one_hot"),
+        (lambda y: {0: 1, 1: 10}.get(y, 1), "dict or a set.*pick"),
         (lambda y: 1 + (y in {1}), "dict or a set"),
         (lambda y: 1 + Counter([1, 1])[y], "dict or a set"),
         (lambda y: defaultdict(float, {77: 2.0})[abs(2 * y - 1)], "dict or a set"),
         (lru_cache(lambda y: y + 1), "dict or a set"),
-        (lambda y: np.array([1, 10])[y], "whole number.*one_hot"),
+        (lambda y: np.array([1, 10])[y], "whole number.*pick"),
         (lambda y: 1 + int(y), "whole number"),
         (lambda y: math.exp(y), r"np.exp\(x\)"),
         (lambda y: Value(y), r"Write x in place of Value\(x\)"),

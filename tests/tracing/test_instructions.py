@@ -12,7 +12,7 @@ from micrograd_course.ops import TABLE
 from micrograd_course.tracing.instructions import ENTRYWISE, OTHERS
 from micrograd_course.tracing.numpy_runner import Calls
 from micrograd_course.tracing.rows import Rows
-from micrograd_course.tracing.runner import Runner
+from micrograd_course.tracing.traced import Traced
 from micrograd_course.tracing.updates import update_of
 
 from ..test_ops import REFERENCE
@@ -21,7 +21,7 @@ from ..test_training import OPTIMIZERS
 
 def listing(row_loss, parameters, *data, careful=False):
     rows = Rows(dict(zip("XY", data)))
-    return Runner(row_loss, parameters, rows).listing(True, careful)
+    return Traced(row_loss, parameters, rows, checks=1).listing(True, careful)
 
 
 def names(instructions):

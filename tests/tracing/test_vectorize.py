@@ -9,6 +9,7 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from micrograd_course import (
     Value,
@@ -26,7 +27,7 @@ from micrograd_course import (
 )
 from micrograd_course.engine import apply
 from micrograd_course.ops import TABLE
-from micrograd_course.tracing import runner
+from micrograd_course.tracing import traced
 
 from ..matrix_backprop import random_problem
 from ..test_ops import EDGES, REFERENCE
@@ -51,11 +52,11 @@ def outcome(compute, parameters):
     return np.array([loss.data, *grads(parameters)])
 
 
-def assert_same(row_loss, parameters, *data):
+def assert_same(row_loss, parameters, *data, runner="numpy"):
     def scalar():
         return sum(row_loss(*map(as_values, row)) for row in zip(*data)) / len(data[0])
 
-    batch_loss = vectorize(row_loss, parameters)
+    batch_loss = vectorize(row_loss, parameters, runner)
     try:
         expected = outcome(scalar, parameters)
     except (ArithmeticError, ValueError):
@@ -70,11 +71,14 @@ def assert_same(row_loss, parameters, *data):
     return batch_loss
 
 
-def random_function(seed, parameters, outer):
+def random_function(seed, parameters, outer, only_on_arrays=False):
     """Any mix of operations, sums and constants. Inputs are halves, so kinks and ties are hit."""
     unary = [Value.relu, abs, Value.step, Value.__neg__, leaky, lambda x: x**2, lambda x: x**0]
     smooth = [Value.tanh, Value.sigmoid, Value.sin, softplus, mathy, lambda x: x.relu().sqrt()]
     binary = [Value.__add__, Value.__sub__, Value.__mul__, maximum, minimum, branchy]
+    if only_on_arrays:
+        smooth.remove(mathy)
+        binary.remove(branchy)
 
     def function(x):
         r = random.Random(seed)
@@ -253,7 +257,8 @@ def test_any_container_of_any_numeric_type(classify):
 @pytest.mark.parametrize(
     ("X", "Y", "message"),
     [
-        ([[1, 2], [3]], [0, 1], "X is ragged: row 1"),
+        ([[1, 2], [3]], [0, 1], "takes 2 inputs but got 1.*row 1"),
+        ([[1, 2], 3], [0, 1], "X is ragged: row 1"),
         ([], [], "X is empty"),
         ([[1, 2]] * 3, [0, 1], "X has 3 rows but Y has 2"),
         ([[1, 2], [3, math.nan]], [0, 1], "X holds NaN in row 1"),
@@ -290,7 +295,7 @@ def test_a_million_rows_run_in_chunks(classify):
 
 
 def test_predict_is_right_past_one_chunk(monkeypatch):
-    monkeypatch.setattr(runner, "CHUNK", 1)  # so the least number of rows, 16
+    monkeypatch.setattr(traced, "CHUNK", 1)  # so the least number of rows, 16
     X = np.arange(50.0)
     assert predict(lambda x: [x * 2, x + 1], X).tolist() == np.column_stack([X * 2, X + 1]).tolist()
 
@@ -355,3 +360,34 @@ def test_sums_of_any_length_with_constants_and_shared_terms(terms, constant):
         return weighted + penalty + sum(each.tanh() for each in x) + constant + ws[0]
 
     assert assert_same(row_loss, ws, np.random.default_rng(0).normal(size=(3, terms)))
+
+
+def test_the_plan_sums_a_shared_weights_gradient_over_the_rows():
+    w = Value(1, label="w")
+    batch_loss = vectorize(lambda x, y: (w * x - y) ** 2, [w])
+    batch_loss([1], [2])
+    assert "∂L/∂w = sum(∂L/∂v₁ ⊙ x)    over the n rows" in str(batch_loss)
+    assert "ℓ = v₂²" in str(batch_loss) and "∂L/∂ℓ = 1 / n" in str(batch_loss)
+
+
+def test_the_plan_takes_a_penalty_and_a_loss_over_classes_in_a_few_lines():
+    model = nn.MLP(2, [16, 16, 3], seed=0)
+    parameters = model.parameters()
+    batch_loss = vectorize(
+        lambda x, y: losses.cross_entropy(model(x), y) + sum(p * p for p in parameters), parameters
+    )
+    batch_loss([[1, 2]], [0])
+    assert len(str(batch_loss).splitlines()) < 35 and "⊙ (softmax(ŷ) - v" in str(batch_loss)
+
+
+def test_large_products_run_on_one_thread_and_leave_the_setting_as_it_was():
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    seen = []
+    spy = define_op("spy", lambda x: seen.append(threads()) or math.sin(x), lambda x: 0)
+    layer = nn.Layer(128, 128, seed=0)
+    with threadpool_limits(2):
+        before = threads()
+        predict(lambda x: spy(sum(layer(x))), np.ones((20, 128)))
+        assert 1 in seen[-1] and threads() == before

@@ -122,3 +122,10 @@ def test_the_header_gives_a_short_input_and_the_result(net):
     assert "(1, 2" not in header(nn.MLP(4, [1], seed=0)([1, 2, 3, 4]))
     assert "2 runs" in header(rows_loss(2))
     assert header(net.loss, title="Slide 7").startswith("Slide 7")
+
+
+@pytest.mark.parametrize("view", ["operations", "neurons"])
+def test_a_network_without_biases(view):
+    loss = nn.MLP(2, [2, 1], bias=False, seed=0)([1, 2]) ** 2
+    names = set(boxes(viz.draw(loss, view).svg))
+    assert {"h1", "h2", "ŷ"} <= names and not any(name.startswith("b") for name in names)

@@ -20,7 +20,7 @@ class NeuronPass:
     h: Value  # z itself, if the neuron has no activation
     weights: Vector
     inputs: Vector
-    bias: Value
+    bias: Vector  # one or none
 
 
 class Network:
@@ -35,7 +35,7 @@ class Network:
             deepest = max(node.input_nodes, key=self.depth.__getitem__, default=node)
             self.depth[node] = self.depth.get(deepest, 0) + (node.role in SUMS)
             if node.role in SUMS:
-                weights, inputs, (bias,) = halves(node.inputs)
+                weights, inputs, bias = halves(node.inputs)
                 latest[node] = units[node] = NeuronPass(node, node, weights, inputs, bias)
             elif deepest in latest:
                 latest[node] = latest[deepest]
@@ -46,7 +46,9 @@ class Network:
         for unit in self.units:
             self.layers[self.depth[unit.z] - 1].append(unit)
         # How many times the most-used neuron ran: the number of rows, for a loss over a batch.
-        self.runs = max(Counter(id(unit.bias) for unit in self.units).values(), default=0)
+        self.runs = max(
+            Counter((*unit.weights, *unit.bias) for unit in self.units).values(), default=0
+        )
 
     @property
     def inputs(self) -> list[Value]:

@@ -84,7 +84,7 @@ class _Builder:
 
     def _add_unit(self, unit: NeuronPass, depth: int, largest_weight: float, compact: bool) -> None:
         z, h, name, gradient = unit.z, unit.h, self.record.name, self.record.gradient
-        parts = list(dict.fromkeys([unit.bias, z, h]))
+        parts = list(dict.fromkeys([*unit.bias, z, h]))
         operation = caption_of(h, name if h is z else {z: name[z]})
         box = Box(name[h], operation, [self._row(node, name[node]) for node in parts])
         if compact:
