@@ -131,3 +131,12 @@ def test_the_tour_runs_and_shows_its_pictures(tmp_path):
         kind for data in shown for kind in data
     }
     assert "<iframe" in str(shown) and "1 mistake in 5 lines" in str(shown)
+
+
+def test_names_gpt_learns_a_file_as_windows_saves_it(tmp_path, monkeypatch, capsys):
+    (tmp_path / "words.txt").write_bytes("\ufeffabc \r\n\r\nabc\r\nxy\r\n".encode())
+    monkeypatch.setattr(sys, "argv", ["names_gpt", str(tmp_path / "words.txt"), "--steps", "300"])
+    runpy.run_path(str(DEMOS / "names_gpt.py"), run_name="__main__")
+    first, *_, made_up = capsys.readouterr().out.splitlines()
+    assert first.startswith("3 words, 5 letters")
+    assert set(made_up.removeprefix("Made up: ").split(", ")) == {"abc", "xy"}
