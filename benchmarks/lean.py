@@ -30,6 +30,9 @@ class Lean:
 
     __radd__, __rmul__ = __add__, __mul__
 
+    def __neg__(self) -> Lean:
+        return self * -1.0
+
     def __truediv__(self, other: Lean | float) -> Lean:
         return self * other**-1
 

@@ -1,4 +1,4 @@
-"""The same Adam training in four libraries. Each imports its library only when it is built.
+"""The same Adam training in three libraries. Each imports its library only when it is built.
 
 Run as `python -m benchmarks.trainers NAME`, it trains the spirals from a cold start.
 """
@@ -6,6 +6,7 @@ Run as `python -m benchmarks.trainers NAME`, it trains the spirals from a cold s
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
@@ -63,18 +64,19 @@ def _our_parts(task: Task) -> tuple[Any, Any, Any]:
     return model, getattr(losses, task.loss), optim.Adam(model.parameters(), LR)
 
 
-def with_fit(task: Task) -> Train:
+def with_fit(task: Task, runner: str = "auto") -> Train:
     from micrograd_course import fit
 
     model, loss, adam = _our_parts(task)
-    return lambda n: fit(model, task.X, task.Y, loss, adam, n, task.batch, progress=False).loss[-1]
+    train = partial(fit, model, task.X, task.Y, loss, adam, batch_size=task.batch, runner=runner)
+    return lambda epochs: train(epochs, progress=False).loss[-1]
 
 
-def with_vectorize(task: Task) -> Train:
+def with_vectorize(task: Task, runner: str = "auto") -> Train:
     from micrograd_course import vectorize
 
     model, loss, adam = _our_parts(task)
-    batch_loss = vectorize(lambda x, y: loss(model(x), y), model.parameters())
+    batch_loss = vectorize(lambda x, y: loss(model(x), y), model.parameters(), runner)
 
     def step(x: Any, y: Any) -> float:
         adam.zero_grad()
@@ -111,13 +113,14 @@ def with_torch(task: Task) -> Train:
     return task.loop(step, torch.tensor(task.X), torch.tensor(task.Y))
 
 
-def _adam(xp: Any, state: Any, g: Any, t: Any) -> tuple[Any, Any, Any]:
+def adam_update(xp: Any, state: Any, g: Any, t: Any) -> tuple[Any, Any, Any]:
     theta, m, v = state
     m, v = 0.9 * m + 0.1 * g, 0.999 * v + 0.001 * g * g
     return theta - LR / (1 - 0.9**t) * m / (xp.sqrt(v / (1 - 0.999**t)) + 1e-8), m, v
 
 
-def with_jax(task: Task) -> Train:
+def _jax_parts(task: Task) -> tuple[Any, Any, Any]:
+    """A whole step as a function, and its first state and count."""
     import jax
     import jax.numpy as jnp
 
@@ -133,12 +136,18 @@ def with_jax(task: Task) -> Train:
 
     def whole_step(state: Any, t: Any, x: Any, y: Any) -> Any:
         mean, gradients = jax.value_and_grad(loss)([each[0] for each in state], x, y)
-        return [_adam(jnp, each, g, t) for each, g in zip(state, gradients)], t + 1, mean
+        return [adam_update(jnp, each, g, t) for each, g in zip(state, gradients)], t + 1, mean
 
-    jitted = jax.jit(whole_step, donate_argnums=(0, 1))
     arrays = [a for layer in task.layers for a in layer]
     state = [tuple(jax.device_put(a * scale) for scale in (1, 0, 0)) for a in arrays]
-    t = jax.device_put(np.float64(1))
+    return whole_step, state, jax.device_put(np.float64(1))
+
+
+def with_jax(task: Task) -> Train:
+    import jax
+
+    whole_step, state, t = _jax_parts(task)
+    jitted = jax.jit(whole_step, donate_argnums=(0, 1))
 
     def step(x: Any, y: Any) -> Any:
         nonlocal state, t
@@ -149,50 +158,55 @@ def with_jax(task: Task) -> Train:
     return task.loop(step, *data)
 
 
-def with_numpy(task: Task) -> Train:
-    """As a careful student would write the lecture's matrix view."""
-    state = [(a, 0 * a, 0 * a) for layer in task.layers for a in layer]
-    relu, t = task.activation == "relu", 0
+def with_jax_scan(task: Task) -> Train:
+    """The whole loop compiled. Each epoch's order is made once, and so is not timed."""
+    import jax
 
-    def step(x: Any, y: Any) -> Any:
-        nonlocal t
-        t, hs = t + 1, [x]
-        for i in range(0, len(state), 2):
-            z = hs[-1] @ state[i][0].T + state[i + 1][0]
-            if i + 2 < len(state):
-                hs.append(np.maximum(z, 0) if relu else 1 / (1 + np.exp(-z)))
-        mean, dz = _numpy_loss(task.loss, z, y)
-        for i in reversed(range(0, len(state), 2)):
-            h, W = hs[i // 2], state[i][0]
-            state[i] = _adam(np, state[i], dz.T @ h, t)
-            state[i + 1] = _adam(np, state[i + 1], dz.sum(axis=0), t)
-            if i:
-                dz = dz @ W * (h > 0 if relu else h * (1 - h))
-        return mean
+    whole_step, *carried = _jax_parts(task)
+    X, Y = jax.device_put((task.X, task.Y))
+    size = task.batch or task.rows
+    whole = task.rows - task.rows % size
 
-    return task.loop(step, task.X, task.Y)
+    def step(carry: Any, rows: Any) -> Any:
+        *carry, mean = whole_step(*carry, *((X[rows], Y[rows]) if task.batch else (X, Y)))
+        return carry, mean
+
+    def epoch(carry: Any, order: Any) -> Any:
+        if not task.batch:
+            return step(carry, None)
+        carry, means = jax.lax.scan(step, carry, order[:whole].reshape(-1, size))
+        total = means.sum() * size
+        if whole < task.rows:
+            carry, mean = step(carry, order[whole:])
+            total += mean * (task.rows - whole)
+        return carry, total / task.rows
+
+    @cache
+    def orders(epochs: int) -> Any:
+        rows = task.rows if task.batch else 1
+        made = [
+            np.random.default_rng([0, i]).permutation(rows)
+            for i in range(epochs if task.batch else 1)
+        ]
+        return jax.device_put(np.resize(made, (epochs, rows)))
+
+    jitted = jax.jit(partial(jax.lax.scan, epoch), donate_argnums=0)
+
+    def train(epochs: int) -> float:
+        nonlocal carried
+        carried, means = jitted(carried, orders(epochs))
+        return float(means[-1])
+
+    return train
 
 
-def _numpy_loss(name: str, z: Any, y: Any) -> tuple[Any, Any]:
-    if name == "squared_error":
-        return np.mean((z - y) ** 2), 2 * (z - y) / len(z)
-    if name == "binary_cross_entropy":
-        p = 1 / (1 + np.exp(-z))
-        return -np.log(np.where(y, p, 1 - p)).mean(), (p - y) / len(z)
-    p = np.exp(z - z.max(axis=1, keepdims=True))
-    p /= p.sum(axis=1, keepdims=True)
-    right = (np.arange(len(z)), y)
-    mean = -np.log(p[right]).mean()
-    p[right] -= 1
-    return mean, p / len(z)
-
-
-TRAINERS = {
+TRAINERS: dict[str, Callable[[Task], Train]] = {
     "fit": with_fit,
+    "native": partial(with_fit, runner="native"),
+    "numpy": partial(with_fit, runner="numpy"),
     "PyTorch": with_torch,
     "JAX": with_jax,
-    "NumPy": with_numpy,
-    "loop": with_vectorize,
+    "JAX in scan": with_jax_scan,
 }
 SPIRALS = Task((2, 32, 32, 2), 400, "relu", "cross_entropy")
 

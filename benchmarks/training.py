@@ -1,60 +1,69 @@
-"""Training in float64 against PyTorch, JAX and hand-written NumPy."""
+"""Training in float64 against PyTorch and JAX. `--untuned` takes other sizes."""
 
 import math
 import statistics
 import sys
+from collections.abc import Mapping
 from functools import partial
 
-from .timing import duration, header, process, race, row, seconds
-from .trainers import SPIRALS, TRAINERS, Task
+from .timing import duration, header, process, race, row
+from .trainers import SPIRALS, TRAINERS, Task, Train, with_torch, with_vectorize
 
 TASKS = [  # and the epochs in one timed run
+    (Task((2, 2, 1), 4, "relu", "squared_error"), 10_000),
     (Task((2, 16, 16, 1), 100, "relu", "squared_error"), 2000),
-    (SPIRALS, 1000),
-    (Task((30, 3, 1), 4460, "sigmoid", "binary_cross_entropy"), 1000),
-    (Task((2, 2, 1), 4, "relu", "squared_error"), 2000),
-    (Task((64, 64, 10), 1797, "relu", "cross_entropy"), 200),
+    (SPIRALS, 500),
     (Task((2, 32, 32, 2), 400, "relu", "cross_entropy", batch=32), 100),
+    (Task((30, 3, 1), 4460, "sigmoid", "binary_cross_entropy"), 500),
+    (Task((64, 64, 10), 1797, "relu", "cross_entropy"), 100),
 ]
-PEERS = ("PyTorch", "JAX", "NumPy")
+UNTUNED = [
+    (Task((5, 11, 7, 3), 237, "tanh", "cross_entropy"), 1000),
+    (Task((13, 50, 1), 506, "relu", "squared_error", batch=20), 100),
+    (Task((196, 100, 10), 3000, "relu", "cross_entropy", batch=128), 10),
+]
+PEERS = ("PyTorch", "JAX", "JAX in scan")
+
+
+def step_times(task: Task, epochs: int, trainers: Mapping[str, Train]) -> dict[str, float]:
+    losses = {name: train(30) for name, train in trainers.items()}
+    if not math.isclose(min(losses.values()), max(losses.values()), rel_tol=1e-6):
+        sys.exit(f"{task}: the losses differ: {losses}")
+    steps = epochs * math.ceil(task.rows / (task.batch or task.rows))
+    times = race({name: partial(train, epochs) for name, train in trainers.items()}, rounds=4)
+    return {name: time / steps for name, time in times.items()}
+
+
+def against_peers(tasks: list[tuple[Task, int]]) -> None:
+    header(["An Adam step", *PEERS, "`fit`, native", "`fit`, NumPy"])
+    ratios: dict[str, list[float]] = {"native": [], "numpy": []}
+    for task, epochs in tasks:
+        t = step_times(task, epochs, {name: TRAINERS[name](task) for name in (*PEERS, *ratios)})
+        for runner, found in ratios.items():
+            found.append(min(t[peer] for peer in PEERS) / t[runner])
+        ours = [f"{duration(t[runner])} ({found[-1]:.2f}×)" for runner, found in ratios.items()]
+        row(task, *(duration(t[peer]) for peer in PEERS), *ours)
+    means = [f"{statistics.geometric_mean(found):.2f}×" for found in ratios.values()]
+    row("Geometric mean against the best peer", *[""] * len(PEERS), *means)
 
 
 def main() -> None:
-    header(["An Adam step", "`fit`", *PEERS, "A loop over `vectorize`"])
-    against_jax = []
-    for task, epochs in TASKS:
-        trainers = {name: build(task) for name, build in TRAINERS.items()}
-        losses = {name: train(30) for name, train in trainers.items()}
-        if not all(math.isclose(loss, losses["fit"], rel_tol=1e-6) for loss in losses.values()):
-            sys.exit(f"{task}: the losses differ: {losses}")
-        steps = epochs * math.ceil(task.rows / (task.batch or task.rows))
-        t = race({name: partial(train, epochs) for name, train in trainers.items()}, rounds=5)
-        peers = [f"{duration(t[peer] / steps)} ({t[peer] / t['fit']:.1f}×)" for peer in PEERS]
-        row(task, duration(t["fit"] / steps), *peers, duration(t["loop"] / steps))
-        against_jax.append(t["JAX"] / t["fit"])
-    print(f"\nAgainst JAX on the first three: {statistics.geometric_mean(against_jax[:3]):.2f}×")
+    against_peers(TASKS)
 
-    header(["Spirals", "Ours", *PEERS[:2]])
-    names = ("fit", *PEERS[:2])
-    ours, *others = race(
-        {name: process(sys.executable, "-m", "benchmarks.trainers", name) for name in names}, 5
-    ).values()
-    row(
-        "Whole process, 600 epochs",
-        duration(ours),
-        *(f"{duration(t)} ({t / ours:.1f}×)" for t in others),
-    )
-    ours, jax = (
-        min(seconds(partial(TRAINERS[name](SPIRALS), 1)) for _ in range(5))
-        for name in ("fit", "JAX")
-    )
-    row(
-        "Tracing or compiling, and one step",
-        duration(ours),
-        "",
-        f"{duration(jax)} ({jax / ours:.0f}×)",
-    )
+    header(["A loop over `vectorize`", "PyTorch", "Native", "NumPy"])
+    loops = {runner: with_vectorize(SPIRALS, runner) for runner in ("native", "numpy")}
+    theirs, *ours = step_times(SPIRALS, 300, {"PyTorch": with_torch(SPIRALS), **loops}).values()
+    row(SPIRALS, duration(theirs), *(f"{duration(t)} ({theirs / t:.2f}×)" for t in ours))
+
+    names = ("fit", "PyTorch", "JAX in scan")
+    header(["Start to trained spirals", "Ours", *names[1:]])
+    command = partial(process, sys.executable, "-m", "benchmarks.trainers")
+    own, *others = race({name: command(name) for name in names}, rounds=3).values()
+    row("600 epochs", duration(own), *(f"{duration(t)} ({t / own:.1f}×)" for t in others))
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:] == ["--untuned"]:
+        against_peers(UNTUNED)
+    else:
+        main()
