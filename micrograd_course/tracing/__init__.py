@@ -1,4 +1,4 @@
-"""Run scalar code at matrix speed: trace one row, plan the matrix view, and replay it with NumPy.
+"""Run scalar code at matrix speed: trace one row, plan the matrix view, and replay it.
 
 docs/architecture.md gives the order in which to read it.
 """
