@@ -28,7 +28,7 @@ class Value(Interop):
     grad: float  # the derivative of the loss with respect to this node, after backward()
     op: Op | None  # the operation that made it; None for a leaf
     inputs: tuple[Any, ...]  # what that operation was given, in order: Values and floats
-    label: str  # its name in pictures and explanations
+    label: str  # its name in pictures and explanations, such as w_1
     role: str  # what it is to a network, from roles.py; otherwise empty
 
     _data: float
@@ -50,21 +50,26 @@ class Value(Interop):
 
     def backward(self) -> None:
         """Add d(self)/d(leaf) to each leaf's .grad. Other nodes show this pass alone."""
-        notice(Use.BACKWARD, self)
+        if watcher.get():
+            notice(Use.BACKWARD, self)
         steps: list[Any] = order([self])
         for node in steps:
             node.grad = 0.0
         self.grad += 1.0
         for node in reversed(steps):  # so a node's gradient is complete before it is passed on
             upstream, slopes = node.grad, node._slopes
-            if slopes is None:
-                slopes = node.op.slopes(node._left, node._right, node._data)
-            if upstream == 0.0 and math.isfinite(sum(slopes)):
-                continue  # nothing to pass on, as behind a ReLU that is off
-            for x, slope in zip(node.inputs, slopes):
-                # A slope of 0 passes 0, even if the upstream gradient is infinite.
-                if slope and type(x) is not float:
-                    x.grad += upstream * slope  # the chain rule
+            if slopes is None:  # + − or ×: the loop below, written out for their two inputs
+                a, b = node.inputs
+                to_a, to_b = node.op.slopes(node._left, node._right, node._data)
+                if to_a and type(a) is not float:
+                    a.grad += upstream * to_a
+                if to_b and type(b) is not float:
+                    b.grad += upstream * to_b
+            elif upstream or not math.isfinite(sum(slopes)):  # not so behind a ReLU that is off
+                for x, slope in zip(node.inputs, slopes):
+                    # A slope of 0 passes 0, even if the upstream gradient is infinite.
+                    if slope and type(x) is not float:
+                        x.grad += upstream * slope  # the chain rule
 
     @property
     def data(self) -> float:
