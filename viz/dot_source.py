@@ -36,6 +36,8 @@ def to_dot(scene: Scene, direction: str) -> str:
 
 def _lines(box: Box) -> list[str]:
     heading = TEXT.name(box.name) + "".join(TEXT.script(*part) for part in caption(box))
+    if box.kind is Kind.INACTIVE:
+        heading += " (off)"
     return [heading] if box.kind is Kind.CONSTANT else [heading, *map(_numbers, box.rows)]
 
 

@@ -63,9 +63,14 @@ def caption(box: Box) -> list[Part]:
     if box.kind is Kind.CONSTANT:
         return [("", typeset_number(box.rows[0].value))]
     parts = box.operation
-    if box.kind is Kind.INACTIVE:
-        parts = [*parts, ("", " (off)")]
     return [("", " = "), *parts] if box.name and parts else parts
+
+
+def off_mark(box: Box) -> str:
+    """What ends a unit's heading while its slope is 0. It has its room even while it is hidden."""
+    if box.output is None:
+        return ""
+    return " off" if box.compact else " (off)"
 
 
 def cell_width(rows: list[Row], size: float = NUMBER_SIZE) -> float:
@@ -76,7 +81,7 @@ def cell_width(rows: list[Row], size: float = NUMBER_SIZE) -> float:
 def side_width(box: Box) -> float:
     """The room to the left of the cells: for the rows' labels, or a compact box's name."""
     if box.compact:
-        return max(box.room, label_width(box.name) + (34 if box.kind is Kind.INACTIVE else 12))
+        return max(box.room, label_width(box.name) + text_width(off_mark(box), TEXT_SIZE) + 12)
     widest = max(label_width(row.label, NUMBER_SIZE + 2) for row in box.rows)
     return widest + 12 if widest else 0.0
 
@@ -88,6 +93,7 @@ def box_size(box: Box) -> tuple[float, float]:
     if box.compact:
         return cells, ROW + INSET
     heading = label_width(box.name) + parts_width(caption(box), TEXT_SIZE) + 16
+    heading += text_width(off_mark(box), TEXT_SIZE)
     return max(78, cells, heading), HEADING + ROW * len(box.rows)
 
 

@@ -40,6 +40,7 @@ class Box:
     column: int = 0
     band: int = 0
     unseen: list[int] = field(default_factory=list)  # other nodes that it stands for
+    output: int | None = None  # the node h, if this is a unit with an activation
     x: float = 0.0  # of the centre
     y: float = 0.0
 

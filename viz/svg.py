@@ -16,6 +16,7 @@ from .measure import HEADING, INSET, ROW, box_size, text_width
 from .scene import Arrow, Box, Kind, Row, Scene
 
 MARGIN = 18
+HIT_WIDTH = 10  # of the unpainted strip along an edge, in which a pointer finds it
 SANS = "Arial, Helvetica, 'Liberation Sans', sans-serif"
 SERIF = "'Times New Roman', Times, 'Liberation Serif', serif"
 
@@ -158,6 +159,7 @@ def _header(scene: Scene, room: float) -> tuple[str, float, float]:
             "".join(_name(piece, 16, "normal") for piece in scene.subtitle),
             x=MARGIN,
             y=55,
+            class_="subtitle",
             **start,
         ),
         *key,
@@ -186,9 +188,10 @@ def _bands(scene: Scene, left: float, top: float, right: float, bottom: float) -
 def _arrow(arrow: Arrow) -> str:
     colour = palette.LINE if arrow.dead or arrow.source.kind is Kind.CONSTANT else palette.FORWARD
     (x0, y0), *rest = arrow.curve
+    path = f"M{x0:.1f} {y0:.1f}C" + " ".join(f"{x:.1f} {y:.1f}" for x, y in rest)
     line = _tag(
         "path",
-        d=f"M{x0:.1f} {y0:.1f}C" + " ".join(f"{x:.1f} {y:.1f}" for x, y in rest),
+        d=path,
         fill="none",
         stroke=colour,
         stroke_width=min(arrow.thickness, 1.0) if arrow.dead else arrow.thickness,
@@ -203,6 +206,10 @@ def _arrow(arrow: Arrow) -> str:
         angle = math.degrees(math.atan2(y - before[1], x - before[0]))
         turn = f"translate({x:.1f} {y:.1f}) rotate({angle:.0f})"
         line += _tag("polygon", points="1,0 -7,-3.4 -7,3.4", fill=colour, transform=turn)
+    # With no paint at all, and not a transparent one, it costs a PNG or a PDF nothing.
+    line += _tag(
+        "path", d=path, class_="hit", fill="none", stroke_width=HIT_WIDTH, pointer_events="stroke"
+    )
     return _group(line, "edge dead" if arrow.dead else "edge", arrow.tip, arrow)
 
 
@@ -247,22 +254,33 @@ def _box(box: Box) -> str:
         return _tag("g", shapes, class_="constant")
     side = measure.side_width(box)
     if box.compact:
-        caption = [("", " off")] if box.kind is Kind.INACTIVE else []
+        caption: list[Part] = []
         x, y, top = left + side / 2 + 1, box.y + 4, top + INSET
     else:
         caption, x, y, top = measure.caption(box), box.x, top + 18, top + HEADING
-    shapes += _tag("text", _name(box.name) + _caption(caption), x=x, y=y)
+    shapes += _tag("text", _name(box.name) + _caption(caption) + _off(box), x=x, y=y)
     cell = (width - side - 3 * INSET) / 2
     for i, row in enumerate(box.rows):
         y = top + i * ROW
+        cells = ""
         if row.label:
-            shapes += _tag("text", _name(row.label, 15), x=left + side / 2 + 2, y=y + 14)
+            cells += _tag("text", _name(row.label, 15), x=left + side / 2 + 2, y=y + 14)
         for k, (colours, words, node) in enumerate(_numbers(row)):
-            shapes += _cell(
-                words, left + side + INSET + k * (cell + INSET), y, cell, colours, **node
-            )
+            x = left + side + INSET + k * (cell + INSET)
+            cells += _cell(words, x, y, cell, colours, **node)
+        is_neuron = bool(row.label) or box.compact
+        shapes += _tag("g", cells, class_="row", data_node=row.node) if is_neuron else cells
     classes = "node" if box.kind is Kind.NODE else f"node {box.kind}"
     return _group(shapes, classes, box.tip, box)
+
+
+def _off(box: Box) -> str:
+    """The mark of a unit whose slope is 0. It is there but not displayed while the unit is on."""
+    if box.output is None:
+        return ""
+    display = None if box.kind is Kind.INACTIVE else "none"
+    style = {"font_size": measure.TEXT_SIZE, "fill": palette.MUTED}
+    return _tag("tspan", measure.off_mark(box), class_="off", display=display, **style)
 
 
 def _numbers(row: Row) -> list[tuple[_Colours, str, dict[str, object]]]:
@@ -299,5 +317,6 @@ def _group(shapes: str, classes: str, tip: str, thing: Box | Arrow) -> str:
         (_tag("title", escape(tip)) if tip else "") + shapes,
         class_=classes,
         data_nodes=" ".join(map(str, nodes)) or None,
+        data_output=thing.output if isinstance(thing, Box) else None,
         data_edges=" ".join(edges) or None,
     )

@@ -107,7 +107,8 @@ def test_in_a_browser_text_fits_its_box_and_pictures_fit_the_page(net, tab):
     spilling = tab.eval_on_selector_all(
         ".node text, .pill text, .constant text",
         """all => all.filter(text => {
-            const [t, r] = [text.getBBox(), text.parentNode.querySelector("rect").getBBox()];
+            const [t, r] = [text.getBBox(), text.closest(".node, .pill, .constant")
+                .querySelector("rect").getBBox()];
             return t.x < r.x || t.x + t.width > r.x + r.width;
         }).map(text => text.textContent)""",
     )

@@ -89,8 +89,10 @@ class _Builder:
         box = Box(name[h], operation, [self._row(node, name[node]) for node in parts])
         if compact:
             box.rows, box.unseen = [self._row(h)], [self.index[node] for node in parts[:-1]]
-        if h is not z and not any(s for x, s in zip(h.inputs, h.slopes) if isinstance(x, Value)):
-            box.kind = Kind.INACTIVE
+        if h is not z:
+            box.output = self.index[h]
+            if not any(slope for x, slope in zip(h.inputs, h.slopes) if isinstance(x, Value)):
+                box.kind = Kind.INACTIVE
         box.compact, box.tip = compact, self._describe(*parts)
         box.column, box.band = 2 * depth - 1, depth
         self.box_of[h] = box
