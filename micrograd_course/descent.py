@@ -13,6 +13,7 @@ from .tracing.dataset import Dataset, Numbers
 from .tracing.runner import Runner
 
 BLOWN_UP = 1e12  # times the first loss: far past any honest bump, and well before overflow
+SMALL_WORK = 1e6  # as tracing/choice.py counts it
 
 
 class Descent:
@@ -29,9 +30,9 @@ class Descent:
             raise ValueError(
                 f"The loss is {first} before any training. Check the model, and scale X."
             )
-        if self._validate:
+        if held_out:
             with _in_validation():
-                self._validate()
+                self._loss_on_held_out_rows()
         self.limit = BLOWN_UP * max(abs(first), 1.0)
         # The weights at the start of the call, of its latest epoch, and of its best one.
         self._initial, self.latest, self.best = (self.theta.copy() for _ in range(3))
@@ -42,11 +43,10 @@ class Descent:
         self.runner.prepare(self.data)
         self.theta = self.runner.parameters
         self.times_prepared += 1
-        self._all_rows, self._validate = self.runner.mean(self.data), None
+        self._all_rows = self.runner.mean(self.data)
         if self.held_out:
             with _in_validation():
                 self.runner.traces(self.held_out, dropping=False, check=True)
-            self._validate = self.runner.mean(self.held_out, training=False)
 
     def store(self) -> None:
         """Write the weights into the model."""
@@ -62,7 +62,7 @@ class Descent:
                 mean = self._step(self._all_rows)
             if mean < self.lowest:
                 self.lowest, self.best[...] = mean, self.latest
-            return mean, [self._validate()] if self._validate else []
+            return mean, [self._loss_on_held_out_rows()] if self.held_out else []
         except (ArithmeticError, ValueError) as error:
             raise self._back_to_the_best(error) from None
 
@@ -73,9 +73,15 @@ class Descent:
         except (ArithmeticError, ValueError) as error:
             raise self._back_to_the_best(error) from None
 
+    def _loss_on_held_out_rows(self) -> float:
+        assert self.held_out
+        return self.runner.mean(self.held_out, dropping=False, backward=False)()
+
     def _loss_on_all_rows(self) -> float:
+        # For few rows, a needless backward pass costs less than making another program.
+        is_small = self.runner.work(self.data, self.data.count) < SMALL_WORK
         with self.runner.only_looking(self.data):
-            return self._all_rows()
+            return (self._all_rows if is_small else self.runner.mean(self.data, backward=False))()
 
     def _in_batches(self, size: int, seed: int) -> float:
         count = self.data.count

@@ -62,13 +62,17 @@ class Runner:
         return traced
 
     def mean(
-        self, data: Dataset, which: Numbers | None = None, training: bool = True
+        self,
+        data: Dataset,
+        which: Numbers | None = None,
+        dropping: bool = True,
+        backward: bool = True,
     ) -> Callable[[], float]:
-        """A function that gives the mean loss over these rows. If `training`, it sets `gradient`.
+        """A function that gives the mean loss over these rows. If `backward`, it sets `gradient`.
 
         Rows that fit one chunk are loaded now, once, and stay until as many others are loaded.
         """
-        traces = self.traces(data, training)
+        traces = self.traces(data, dropping)
         for traced in traces:
             if len(traced.plan.outputs) != 1:
                 raise TypeError(
@@ -78,18 +82,18 @@ class Runner:
         is_simple = len(traces) == 1 and first.parameters is self.parameters and not first.noise
         if is_simple and count <= first.chunk_rows:
             chosen = range(count) if which is None else which
-            if training:
+            if backward:
                 self.gradient = first.gradient
-            return next(first.chunks(data.groups[0], chosen, [], training)).run
+            return next(first.chunks(data.groups[0], chosen, [], backward)).run
 
         def in_parts() -> float:
             mean, gradient = 0.0, np.zeros_like(self.parameters)
-            for traced, program, _, part in self._run(traces, data, which, training):
+            for traced, program, _, part in self._run(traces, data, which, backward):
                 mean += part * (program.rows / count)
-                if training:
+                if backward:
                     with np.errstate(all="ignore"):
                         gradient += traced.gradient * (program.rows / count)
-            if training:
+            if backward:
                 self.gradient = gradient  # not a trace's own, whose unused entries must stay 0
             return mean
 

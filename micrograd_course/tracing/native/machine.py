@@ -24,8 +24,8 @@ from .lowering import RECORD, Lowering, Records, bits_of
 if TYPE_CHECKING:
     from .update import CompiledUpdate
 
-MOST_VECTORS = 25  # in a tile's line
-TILE_BYTES = 1 << 19  # a tile's values and gradients should fit a core's own cache
+MOST_VECTORS = 36  # in a tile's line
+TILE_BYTES = 1 << 20  # a tile's values and gradients should stay in the cache
 _OVER_ALL_ROWS = ("outer", "sum_rows", "pick_back")  # these add to their output, tile by tile
 
 
