@@ -1,25 +1,21 @@
 """Picture: a drawn graph that shows itself in a notebook and saves itself by suffix."""
 
 import os
-import re
 import webbrowser
 from functools import cached_property
 from pathlib import Path
 
 from micrograd_course.record import Record
 
-from . import files
+from . import files, notebook
 from .dot_source import to_dot
-from .limits import MOST_SECONDS, check_export, seconds_for_paint, seconds_for_text
+from .export import to_pdf, to_png
+from .limits import check_export, seconds_for_text
 from .page.stepper import Page
 from .scene import Scene
 from .svg import to_svg
 
 SUFFIXES = (".svg", ".png", ".pdf", ".dot", ".html")
-MOST_PIXELS = 16_000  # along a PNG's longer side
-MOST_POINTS = 14_400  # along a PDF's longer side: PDF's own limit, and TeX's is 16,383
-MOST_STRETCH = 20  # a PDF's longer side over its shorter one
-_SIZE = re.compile(r'width="(\d+)" height="(\d+)" viewBox="[^"]*"')  # in the <svg> tag
 
 
 def checked_suffix(path: str | os.PathLike[str]) -> str:
@@ -81,53 +77,21 @@ class Picture:
         return str(path)
 
     def _export(self, suffix: str) -> bytes:
-        try:
-            import vl_convert
-        except ImportError:
-            raise ImportError(
-                f"Saving {suffix} needs the export extra: run `pip install vl-convert-python`, "
-                "or save as .svg."
-            ) from None
         text_seconds = seconds_for_text(self._scene)
         check_export(text_seconds, suffix)  # first, since even the SVG of such a picture is slow
-        if suffix == ".pdf":
-            return vl_convert.svg_to_pdf(_on_a_page(self.svg))
-        width, height = _size(self.svg)
-        scale = min(2.0, MOST_PIXELS / max(width, height))
-        seconds = text_seconds + seconds_for_paint(self._scene, width * height, scale)
-        if seconds > MOST_SECONDS and scale > 1:  # give up the double resolution before refusing
-            scale = 1.0
-            seconds = text_seconds + seconds_for_paint(self._scene, width * height, scale)
-        check_export(seconds, suffix)
-        return vl_convert.svg_to_png(self.svg, scale=scale)
+        return to_pdf(self.svg) if suffix == ".pdf" else to_png(self.svg, self._scene, text_seconds)
+
+    def _ipython_display_(self) -> None:
+        if notebook.is_notebook():
+            notebook.show(self.svg, self._scene.title)
+        else:
+            print(repr(self))
 
     def _repr_svg_(self) -> str:
         return self.svg
 
     def _repr_html_(self) -> str:
-        fitted = self.svg.replace("<svg", '<svg style="max-width:100%;height:auto"', 1)
-        return f'<div class="tex2jax_ignore mathjax_ignore">{fitted}</div>'
+        return notebook.image(self.svg, self._scene.title)
 
     def __repr__(self) -> str:
         return f'<Picture "{self._scene.title}": .save("graph.svg") writes it>'
-
-
-def _size(svg: str) -> tuple[int, int]:
-    found = _SIZE.search(svg)
-    assert found
-    return int(found[1]), int(found[2])
-
-
-def _on_a_page(svg: str) -> str:
-    """The picture in the middle of a page that LaTeX can include.
-
-    A large one is shrunk, which loses nothing in a PDF. A thin one gets margins: scaled to the
-    width of a line, it would otherwise be taller than any length that TeX can hold.
-    """
-    width, height = _size(svg)
-    longer = max(width, height)
-    page_width, page_height = (max(side, longer / MOST_STRETCH) for side in (width, height))
-    view = f"{(width - page_width) / 2} {(height - page_height) / 2} {page_width} {page_height}"
-    scale = min(1.0, MOST_POINTS / longer)
-    page = f'width="{page_width * scale}" height="{page_height * scale}" viewBox="{view}"'
-    return _SIZE.sub(page, svg, count=1)
