@@ -1,10 +1,12 @@
 """Place a scene's parts with Graphviz. It is given sizes only: no user's text ever reaches it."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
 from collections import Counter
+from typing import Any
 
 import graphviz
 
@@ -21,12 +23,17 @@ _CHILD = (
 
 
 class LayoutError(RuntimeError):
-    """Graphviz is missing, failed, or took too long."""
+    """Graphviz took too long."""
 
 
-def place_by_graphviz(scene: Scene, sizes: dict[Box | Arrow, Point], timeout: float) -> Placement:
+def place_by_graphviz(
+    scene: Scene, sizes: dict[Box | Arrow, Point], timeout: float
+) -> Placement | None:
+    """None if Graphviz cannot be loaded or started here."""
     name = {thing: f"n{i}" for i, thing in enumerate(sizes)}
-    found = json.loads(_run_dot(_geometry(scene, sizes, name), timeout))
+    found = _run_dot(_geometry(scene, sizes, name), timeout)
+    if found is None:
+        return None
     names = [node["name"] for node in found["objects"]]
     centre = {node["name"]: _points(node["pos"])[0] for node in found["objects"]}
     spline = {names[edge["head"]]: edge["pos"] for edge in found.get("edges", [])}
@@ -63,25 +70,31 @@ def _points(positions: str) -> list[Point]:
     return [(float(x), -float(y)) for x, y in pairs]
 
 
-def _run_dot(source: str, timeout: float) -> bytes:
+def _run_dot(source: str, timeout: float) -> Any:
     """DOT in, JSON out: from pygraphviz's own engine, or else from a `dot` on PATH."""
-    commands = [[sys.executable, "-P", "-c", _CHILD]]
-    if dot := shutil.which("dot"):
-        commands.append([dot, "-Tjson0"])
+    commands: list[list[Any]] = [
+        [sys.executable, "-P", "-c", _CHILD],
+        [shutil.which("dot"), "-Tjson0"],
+    ]
     for command in commands:
+        if not command[0] or (command[0] == sys.executable and getattr(sys, "frozen", False)):
+            continue
         try:
             done = subprocess.run(
-                command, input=source.encode(), capture_output=True, timeout=timeout
+                command,
+                input=source.encode(),
+                capture_output=True,
+                timeout=timeout,
             )
+            # Python's start-up files may print something of their own, before or after.
+            found = re.search(rb"(?ms)\{\s*\"name\":.*^\}", done.stdout)
+            if done.returncode == 0 and found:
+                return json.loads(found[0])
         except subprocess.TimeoutExpired:
             raise LayoutError(
                 f"Graphviz did not finish the layout in {timeout:g} s. Draw a smaller part of the "
                 'graph, use view="neurons" for a network, or pass a larger timeout.'
             ) from None
-        if done.returncode == 0:
-            return done.stdout
-    reason = (done.stderr.decode(errors="replace").strip().splitlines() or ["it crashed"])[-1]
-    raise LayoutError(
-        f"Graphviz could not be run ({reason}). Install it with `pip install 'pygraphviz>=2.0.4'`, "
-        "or put its `dot` on PATH, as `apt install graphviz` or `brew install graphviz` does."
-    )
+        except (OSError, ValueError):
+            continue
+    return None
