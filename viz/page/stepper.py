@@ -10,8 +10,9 @@ from string import Template
 
 from micrograd_course.record import Record
 
-from .. import files
+from .. import files, notebook
 from .content import page_content
+from .slides import slides
 
 
 class Page:
@@ -36,10 +37,21 @@ class Page:
         )
 
     def save(self, path: str | os.PathLike[str]) -> Path:
-        if Path(path).suffix.lower() != ".html":
-            raise ValueError(f"A step-through page is saved as .html, which {path} is not.")
-        files.write(Path(path), self.html.encode())
+        """As .html, the page itself; as .pdf, a slide for each step."""
+        match Path(path).suffix.lower():
+            case ".html":
+                files.write(Path(path), self.html.encode())
+            case ".pdf":
+                files.write(Path(path), slides(self._svg, self._record))
+            case _:
+                raise ValueError(f"Steps are saved as .html or .pdf, which {path} is not.")
         return Path(path)
+
+    def _ipython_display_(self) -> None:
+        if notebook.is_notebook():
+            notebook.show(self._svg, self._title, frame=self._repr_html_())
+        else:
+            print(repr(self))
 
     def _repr_html_(self) -> str:
         return (
