@@ -2,12 +2,12 @@
 
 import argparse
 import math
-import sys
 
-from viz import draw
+from viz import draw, step_through
 from viz.picture import SUFFIXES, checked_suffix
 
 from .. import Worksheet, lecture
+from .output import say
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -18,22 +18,23 @@ def declare(parser: argparse.ArgumentParser) -> None:
         "-o",
         "--output",
         metavar="FILE",
-        default="backprop.svg",
         help=f"the picture, as {' '.join(SUFFIXES)} (default: backprop.svg)",
     )
+    add("--steps", action="store_true", help="a step at a time: slides as .pdf, or a page as .html")
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
-    checked_suffix(args.output)
+    output = args.output or ("steps.html" if args.steps else "backprop.svg")
+    if checked_suffix(output) not in (".pdf", ".html") and args.steps:
+        raise ValueError(f"Steps are saved as .pdf or .html, which {output} is not.")
     inputs = [number for group in args.x for number in group]
     if len(inputs) != 2 or len(args.y) != 1:
         raise ValueError("Give two inputs and one target, as in --x 1 2 --y 1.")
     net = lecture.worked_example(x=inputs, y=args.y)
     print(Worksheet(net.model, inputs, args.y), flush=True)
-    draw(net.loss).save(args.output)
-    encoding = sys.stdout.encoding or "utf-8"
-    print(f"\nWrote {args.output}".encode(encoding, "backslashreplace").decode(encoding))
+    (step_through if args.steps else draw)(net.loss).save(output)
+    say(f"\nWrote {output}")
 
 
 def _numbers(text: str) -> list[float]:

@@ -29,7 +29,9 @@ class Document:
     def __str__(self) -> str:
         """Plain text, in ASCII if standard output cannot take more."""
         encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-        style = TEXT if encoding.lower().startswith("utf") else ASCII
+        return self.text(TEXT if encoding.lower().startswith("utf") else ASCII)
+
+    def text(self, style: Style = TEXT) -> str:
         return "\n".join(_as_text(block, style) for block in self.blocks()).strip("\n")
 
     def __repr__(self) -> str:

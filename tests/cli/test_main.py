@@ -50,6 +50,8 @@ def test_a_terminal_that_is_not_utf8(run, encoding):
         ("-o graph.jpg", ".svg .png"),
         ("-o missing/graph.svg", "Cannot write"),
         ("exercise", "--seed"),
+        ("exercise --seed 1 -o x.docx", ".txt .md .tex"),
+        ("--steps -o x.svg", ".pdf or .html"),
     ],
 )
 def test_bad_input_gets_a_message_and_no_traceback(run, tmp_path, arguments, message):
@@ -62,3 +64,20 @@ def test_an_exercise_is_blank_unless_the_key_is_asked_for(run):
     assert "____" in run("exercise", "--seed", "7").stdout
     key = run("exercise", "--seed", "7", "--key").stdout
     assert "____" not in key and "((-3) - (-8))² = 25" in key
+
+
+@pytest.mark.parametrize(
+    ("arguments", "start"),
+    [
+        ("-o x.tex exercise --seed 1", r"\documentclass"),
+        ("exercise --seed 1 -o x.md", "### Backpropagation"),
+        ("exercise --seed 1 --key -o x.TXT", "Backpropagation exercise 1\n  W⁽¹⁾"),
+        ("--steps", "<!DOCTYPE html>"),
+    ],
+)
+def test_every_command_writes_its_file_as_utf8(run, tmp_path, arguments, start):
+    done = run(*arguments.split(), encoding="ascii")
+    (file,) = tmp_path.iterdir()
+    assert (
+        file.read_text(encoding="utf-8").startswith(start) and f"Wrote {file.name}" in done.stdout
+    )
