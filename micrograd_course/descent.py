@@ -46,7 +46,7 @@ class Descent:
         self._all_rows = self.runner.mean(self.data)
         if self.held_out:
             with _in_validation():
-                self.runner.traces(self.held_out, dropping=False, check=True)
+                self.runner.refresh(self.held_out, dropping=False)
 
     def store(self) -> None:
         """Write the weights into the model."""

@@ -12,8 +12,6 @@ from ..ops import Op
 from .choice import checked_runner, goes_native
 from .dataset import Dataset
 from .matrix_view import MatrixView
-from .plan import Plan
-from .rows import Columns
 from .runner import Runner
 
 
@@ -56,30 +54,35 @@ class BatchLoss:
     ) -> None:
         self.parameters, self._choice = parameters, runner
         self._work = 0.0  # of all the calls so far
+        self._counted: Dataset | None = None
+        self._work_of_a_call = 0.0  # on those data
         self._runner = Runner(row_loss, parameters)
-        self._plan: Plan | None = None
-        self._columns: list[Columns] = []
+        self._data: Dataset | None = None  # of the latest call
         self._lock = threading.RLock()  # a runner's buffers serve one call at a time
 
     def __call__(self, *arrays: Any) -> Value:
-        names = ["X", "Y", *(f"Array {k}" for k in range(3, len(arrays) + 1))]
-        data, runner = Dataset(dict(zip(names, arrays)), self._columns), self._runner
         with self._lock:
+            data, runner = self._data, self._runner
+            if not (data and len(data.groups) == 1 and data.groups[0].refill(arrays)):
+                names = ["X", "Y", *(f"Array {k}" for k in range(3, len(arrays) + 1))]
+                data = Dataset(dict(zip(names, arrays)), data.columns if data else ())
             numbers = runner.prepare(data)
-            self._plan, self._columns = runner.traces(data)[0].plan, data.columns
+            self._data = data
             mean, gradient = self._both_passes(data)
             if not math.isfinite(sum(gradient)) and (origin := runner.infinite_slope()):
                 gradient = [marked(slope, origin) for slope in gradient]
         return new_node(mean, BATCH_MEAN, self.parameters, numbers, gradient)
 
     def _both_passes(self, data: Dataset) -> tuple[float, list[float]]:
-        runner, traces = self._runner, self._runner.traces(data)
+        runner = self._runner
         if self._choice == "auto":
-            self._work += runner.work(data, data.count)
+            if data is not self._counted:
+                self._counted, self._work_of_a_call = data, runner.work(data, data.count)
+            self._work += self._work_of_a_call
             if goes_native("auto", self._work):
                 self._choice = "native"
-        if self._choice == "native" and all(traced.can_be_compiled for traced in traces):
-            mean = runner.machine.mean(traces, data, runner.parameters)
+        if self._choice == "native" and all(each.can_be_compiled for each in runner.traces(data)):
+            mean = runner.machine.mean(runner.traces(data), data, runner.parameters)
             if mean is not None:
                 return mean, runner.machine.gradient[: len(self.parameters)].tolist()
         return runner.mean(data)(), runner.gradient.tolist()
@@ -90,7 +93,7 @@ class BatchLoss:
     @property
     def plan(self) -> MatrixView | None:
         """The matrix view of the latest call; None before the first."""
-        return MatrixView(self._plan) if self._plan else None
+        return MatrixView(self._runner.traces(self._data)[0].plan) if self._data else None
 
     def __repr__(self) -> str:
         return str(self.plan or "<BatchLoss: call it on data once, and it will show its plan>")

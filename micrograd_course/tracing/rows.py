@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..checks import check_same_count, numbers_in
+from ..checks import CHECKED_AT_ONCE, check_same_count, numbers_in
 from ..text.notation import abridged
 
 Columns = list[Hashable] | None  # a data frame's names for them
@@ -44,6 +44,9 @@ class Rows:
                 self.columns.append(columns[k] if k < len(columns) else None)
         self.count = check_same_count(dict(zip(named, map(len, self.arrays))))
         self.numbers: Any = range(self.count) if numbers is None else np.array(numbers)
+        # All that a function can tell of a row without looking at its numbers.
+        self.form: Hashable = (*self.shapes, *self._given_shapes, *self.given_as_array)
+        self._layouts = list(map(_layout, named.values()))
 
     @staticmethod
     def in_order(named: Mapping[str, Any], columns: Sequence[Columns]) -> Mapping[str, Any]:
@@ -53,10 +56,16 @@ class Rows:
         frames = [(n, known) for n, known in zip(named, columns) if hasattr(named[n], "columns")]
         return {**named, **{n: _reordered(named[n], known, n) for n, known in frames if known}}
 
-    @property
-    def form(self) -> Hashable:
-        """All that a function can tell of a row without looking at its numbers."""
-        return (*self.shapes, *self._given_shapes, *self.given_as_array)
+    def refill(self, arrays: Sequence[Any]) -> bool:
+        """Take the next batch of a loop, if it is finite and in arrays just like the last one's."""
+        if list(map(_layout, arrays)) != self._layouts or None in self._layouts:
+            return False
+        flat = [new.reshape(old.shape) for new, old in zip(arrays, self.arrays)]
+        for array in flat:
+            if array.dtype.kind == "f" and np.count_nonzero(np.isfinite(array)) < array.size:
+                return False
+        self.arrays = flat
+        return True
 
     def row(self, index: int) -> list[Any]:
         """One row of each array, as a plain loop would get it, though never in under 64 bits."""
@@ -82,6 +91,11 @@ class Rows:
         other = copy.copy(self)
         other.shapes, other.given_as_array = shapes, as_array
         return other
+
+
+def _layout(data: Any) -> Hashable:
+    is_plain = type(data) is np.ndarray and data.dtype.kind in "biuf"
+    return (data.shape, data.dtype) if is_plain and data.size <= CHECKED_AT_ONCE else None
 
 
 def _has_arrays_as_rows(data: Any) -> bool:

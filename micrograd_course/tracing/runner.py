@@ -35,26 +35,32 @@ class Runner:
 
     def prepare(self, data: Dataset, dropping: bool = True) -> tuple[float, ...]:
         """Bring the traces for these rows up to date. Returns the parameters' numbers."""
-        first = self.traces(data, dropping, check=True)[0]
-        self.parameters = first.parameters
+        self.parameters = self.refresh(data, dropping).parameters
         notice(Use.LOOK, self)
         _, numbers = operands(self.leaves)
         self.parameters[:] = as_array(numbers)
         return numbers
 
-    def traces(self, data: Dataset, dropping: bool = True, check: bool = False) -> list[Traced]:
-        """One for each group of rows. With `check`, they are made afresh where they need to be."""
-        for rows in data.groups if check else []:
-            with contextlib.nullcontext() if dropping else never_dropping():
-                self._trace(rows, dropping).read_other_leaves()
+    def refresh(self, data: Dataset, dropping: bool = True) -> Traced:
+        """Trace each group of rows afresh if it needs that. Returns the last one's trace."""
+        for rows in data.groups:
+            traced = self._trace(rows, True) if dropping else self._trace_without_dropout(rows)
+            traced.read_other_leaves()
+        return traced
+
+    def traces(self, data: Dataset, dropping: bool = True) -> list[Traced]:
+        """One for each group of rows."""
         return [self._traced[rows.form, dropping] for rows in data.groups]
+
+    def _trace_without_dropout(self, rows: Rows) -> Traced:
+        with never_dropping():
+            return self._trace(rows, dropping=False)
 
     def _trace(self, rows: Rows, dropping: bool) -> Traced:
         key = rows.form, dropping
-        if key in self._traced and self._traced[key].audit.still_holds():
-            return self._traced[key]
-        self._traced.pop(key, None)
-        traced = self._traced.get((rows.form, True))
+        if (known := self._traced.get(key)) and known.audit.still_holds():
+            return known
+        traced = None if dropping else self._traced.get((rows.form, True))
         if not (traced and not traced.noise and traced.audit.still_holds()):
             # The same code gets a closer look the first time than for each further form of row.
             traced = Traced(self.function, self.leaves, rows, checks=1 if self._traced else 3)
@@ -84,7 +90,7 @@ class Runner:
             chosen = range(count) if which is None else which
             if backward:
                 self.gradient = first.gradient
-            return next(first.chunks(data.groups[0], chosen, [], backward)).run
+            return first.loaded(data.groups[0], chosen, [], backward).run
 
         def in_parts() -> float:
             mean, gradient = 0.0, np.zeros_like(self.parameters)

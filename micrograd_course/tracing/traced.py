@@ -59,18 +59,18 @@ class Traced:
         """Programs loaded with these rows in turn. `masks` have a row for each of them."""
         for start in range(0, len(which), self.chunk_rows):
             part = slice(start, start + self.chunk_rows)
-            program = self._program(len(which[part]), backward)
-            program.load(rows, which[part], [each[part] for each in masks])
-            yield program
+            yield self.loaded(rows, which[part], [each[part] for each in masks], backward)
+
+    def loaded(self, rows: Rows, which: Any, masks: list[Array], backward: bool) -> Program:
+        program = self._programs.get((len(which), backward)) or self._program(len(which), backward)
+        program.load(rows, which, masks)
+        return program
 
     def _program(self, count: int, backward: bool) -> Program:
-        if (count, backward) not in self._programs:
-            while sum(count for count, _ in self._programs) * self.plan.size > KEPT:
-                del self._programs[next(iter(self._programs))]
-            listing = functools.partial(self.listing, backward)
-            self._programs[count, backward] = Program(
-                self.plan, listing, count, self.shared, backward
-            )
+        while sum(count for count, _ in self._programs) * self.plan.size > KEPT:
+            del self._programs[next(iter(self._programs))]
+        listing = functools.partial(self.listing, backward)
+        self._programs[count, backward] = Program(self.plan, listing, count, self.shared, backward)
         return self._programs[count, backward]
 
     def infinite_slope(self) -> str | None:

@@ -391,3 +391,11 @@ def test_large_products_run_on_one_thread_and_leave_the_setting_as_it_was():
         before = threads()
         predict(lambda x: spy(sum(layer(x))), np.ones((20, 128)))
         assert 1 in seen[-1] and threads() == before
+
+
+def test_a_loop_over_arrays_of_one_shape_sees_each_batch_and_each_bad_number():
+    batch_loss = vectorize(lambda x, y: x[0] * y, [])
+    assert [batch_loss(np.full((2, 1), x), np.array([1, 3])).data for x in (1.0, 5.0)] == [2, 10]
+    with pytest.raises(ValueError, match="X holds NaN in row 0"):
+        batch_loss(np.full((2, 1), np.nan), np.array([1, 3]))
+    assert batch_loss(np.ones((2, 1)), np.array([0.5, 0.5])).data == 0.5
