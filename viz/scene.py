@@ -40,6 +40,7 @@ class Box:
     column: int = 0
     band: int = 0
     unseen: list[int] = field(default_factory=list)  # other nodes that it stands for
+    ordered: bool = False  # its arrows arrive, from the top, in the order of Scene.arrows
     output: int | None = None  # the node h, if this is a unit with an activation
     x: float = 0.0  # of the centre
     y: float = 0.0
@@ -73,6 +74,12 @@ class Scene:
 
 # The centre of each box and of each arrow's label, and each arrow's curve as far as its label.
 Placement = tuple[dict[Box | Arrow, Point], dict[Arrow, list[Point]]]
+
+
+def bend(start: Point, end: Point) -> list[Point]:
+    """The three points of a Bézier that leaves `start` level and reaches `end` level."""
+    middle = (start[0] + end[0]) / 2
+    return [(middle, start[1]), (middle, end[1]), end]
 
 
 def edge_key(user: int, position: int) -> str:

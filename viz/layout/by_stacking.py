@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from statistics import fmean
 
-from ..scene import Arrow, Box, Placement, Point, Scene
+from ..scene import Arrow, Box, Placement, Point, Scene, bend
 
 GAP, SPACE = 34, 9  # between columns, and between the parts in one
 LANES, LANE = 40, 5  # long edges from one box share a lane
@@ -48,6 +48,6 @@ def place_by_stacking(scene: Scene, sizes: Mapping[Box | Arrow, Point]) -> Place
             y = lane.setdefault(source, top - len(lane) % LANES * LANE)
             corners[2:2] = [(leave + GAP, y), (arrive - GAP, y)]
         to_label[arrow] = [corners[0]]
-        for (xa, ya), (xb, yb) in pairwise(corners):
-            to_label[arrow] += [((xa + xb) / 2, ya), ((xa + xb) / 2, yb), (xb, yb)]
+        for start, end in pairwise(corners):
+            to_label[arrow] += bend(start, end)
     return centre, to_label

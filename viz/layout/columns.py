@@ -1,14 +1,20 @@
 """Lay out the operations view: choose the columns, have the parts placed, and join them up."""
 
+from dataclasses import replace
+
 from ..measure import box_size, pill_size
-from ..scene import Arrow, Box, Point, Scene
+from ..scene import Arrow, Box, Placement, Point, Scene, bend
 from .by_graphviz import place_by_graphviz
 from .by_stacking import place_by_stacking
+from .fans import Fan, fans_of
 
 DIRECTIONS = ("LR", "TB", "RL", "BT")
 # Graphviz's time grows faster than the graph, above all where edges cross many columns, as those
 # of a weight in every term of a long sum do. Past either size, the parts are simply stacked.
 MOST_ARROWS, MOST_SQUARED_SPANS = 800, 15_000
+HEAD = 7  # the length of an arrowhead
+
+Sizes = dict[Box | Arrow, Point]
 
 
 def lay_out(scene: Scene, timeout: float, direction: str = "LR") -> None:
@@ -21,32 +27,75 @@ def lay_out(scene: Scene, timeout: float, direction: str = "LR") -> None:
     def turned(x: float, y: float) -> Point:
         return size(-x if direction in ("RL", "BT") else x, y)
 
-    sizes: dict[Box | Arrow, Point] = {box: size(*box_size(box)) for box in scene.boxes}
+    sizes: Sizes = {box: size(*box_size(box)) for box in scene.boxes}
     sizes |= {arrow: size(*pill_size(arrow)) for arrow in scene.arrows}
-    _assign_columns(scene)
-    spans = [(arrow.target.column - arrow.source.column) ** 2 for arrow in scene.arrows]
-    if len(spans) <= MOST_ARROWS and sum(spans) <= MOST_SQUARED_SPANS:
-        centre, to_label = place_by_graphviz(scene, sizes, timeout)
-    else:
-        centre, to_label = place_by_stacking(scene, sizes)
+    fans = fans_of(scene, sizes)
+    centre, to_label = _place_with_fans(scene, sizes, fans, timeout)
 
     arriving: dict[Box, list[Arrow]] = {box: [] for box in scene.boxes}
     widest = {box.column: 0.0 for box in scene.boxes}  # of the labels before each column
     for arrow in sorted(scene.arrows, key=lambda arrow: centre[arrow][1]):
         arriving[arrow.target].append(arrow)
-        widest[arrow.target.column] = max(widest[arrow.target.column], sizes[arrow][0])
+        if arrow.target not in fans:
+            widest[arrow.target.column] = max(widest[arrow.target.column], sizes[arrow][0])
     for box, arrows in arriving.items():
         (x, y), (width, height) = centre[box], sizes[box]
         box.x, box.y = turned(x, y)
         spacing = min(11, (height - 10) / max(1, len(arrows) - 1))
+        label_width = fans[box].label_width if box in fans else widest[box.column]
         for k, arrow in enumerate(arrows):  # from its label on, each arrow has its own port
-            start = (centre[arrow][0] + widest[box.column] / 2, centre[arrow][1])
+            start = (centre[arrow][0] + label_width / 2, centre[arrow][1])
             end = (x - width / 2, y + (k - (len(arrows) - 1) / 2) * spacing)
-            middle = (start[0] + end[0] - 7) / 2
             curve = [*to_label[arrow], to_label[arrow][-1], start, start]
-            curve += [(middle, start[1]), (middle, end[1]), (end[0] - 7, end[1]), end, end, end]
+            curve += [*bend(start, (end[0] - HEAD, end[1])), end, end, end]
             arrow.curve = [turned(*point) for point in curve]
             arrow.label_at = turned(*centre[arrow])
+
+
+def _place_with_fans(scene: Scene, sizes: Sizes, fans: dict[Box, Fan], timeout: float) -> Placement:
+    """Have each fan placed as one box, and then unfold it."""
+    inside = {box for fan in fans.values() for box in fan.own}
+    folded = replace(
+        scene,
+        boxes=[box for box in scene.boxes if box not in inside],
+        arrows=[arrow for arrow in scene.arrows if arrow.source not in inside],
+    )
+    room: Sizes = {box: fans[box].size if box in fans else sizes[box] for box in folded.boxes}
+    for arrow in folded.arrows:  # an arrow into a fan has its label there, and needs room to bend
+        fan = fans.get(arrow.target)
+        room[arrow] = (min(120, 6 * len(fan.arrows)), 1) if fan else sizes[arrow]
+    centre, to_label = _place(folded, room, timeout)
+
+    lefts: dict[int, float] = {}  # of each column
+    rights: dict[int, float] = {}
+    for box in folded.boxes:
+        left, right = (centre[box][0] + side * room[box][0] / 2 for side in (-1, 1))
+        lefts[box.column] = min(left, lefts.get(box.column, left))
+        rights[box.column] = max(right, rights.get(box.column, right))
+    for box, fan in fans.items():
+        centre |= fan.places(centre[box])
+        for arrow in fan.arrows:
+            source, (x, y) = arrow.source, centre[arrow]
+            start = (centre[source][0] + sizes[source][0] / 2, centre[source][1])
+            entry = (lefts[box.column], y)
+            if source in inside:
+                curve = [start]
+            elif source.column + 1 == box.column:
+                clear = (rights[source.column], start[1])
+                curve = [start, *bend(start, clear), *bend(clear, entry)]
+            else:
+                curve = [*to_label[arrow], *bend(to_label[arrow][-1], entry)]
+            to_label[arrow] = [*curve, *bend(curve[-1], (x, y))]
+    return centre, to_label
+
+
+def _place(scene: Scene, sizes: Sizes, timeout: float) -> Placement:
+    """By Graphviz, unless the graph is too large for it or it cannot be run here."""
+    _assign_columns(scene)
+    spans = [(arrow.target.column - arrow.source.column) ** 2 for arrow in scene.arrows]
+    is_small = len(spans) <= MOST_ARROWS and sum(spans) <= MOST_SQUARED_SPANS
+    placement = place_by_graphviz(scene, sizes, timeout) if is_small else None
+    return placement or place_by_stacking(scene, sizes)
 
 
 def _assign_columns(scene: Scene) -> None:

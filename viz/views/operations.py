@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from micrograd_course.engine import Value
+from micrograd_course.ops import DOT
 from micrograd_course.record import passed
 from micrograd_course.roles import Role
 from micrograd_course.text.notation import typeset_number
@@ -57,7 +58,9 @@ def boxes_and_arrows(
         kind = Kind.PARAMETER if node.role == Role.PARAMETER else Kind.NODE
         row = Row(i, node.data, gradient[node])
         box = box_of[node] = Box(name[node], caption_of(node, name), [row], kind, band=band[node])
-        for position, (x, slope) in enumerate(zip(node.inputs, node.slopes)):
+        box.ordered = node.op is DOT
+        for position in _positions(node):
+            x, slope = node.inputs[position], node.slopes[position]
             edges = [edge_key(i, position)]
             if isinstance(x, Value):
                 dead = passed(gradient[node], slope) == 0
@@ -67,3 +70,13 @@ def boxes_and_arrows(
                 arrows.append(Arrow(boxes[-1], box, edges, thickness=1))
         boxes.append(box)
     return boxes, arrows
+
+
+def _positions(node: Value) -> list[int]:
+    """The order in which its inputs are drawn. A weighted sum's is w₁, x₁, w₂, x₂, ..., b."""
+    count = len(node.inputs)
+    if node.op is not DOT:
+        return list(range(count))
+    terms = count // 2
+    pairs = [position for k in range(terms) for position in (k, terms + k)]
+    return [*pairs, *range(2 * terms, count)]
