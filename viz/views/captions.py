@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from micrograd_course.engine import Value
+from micrograd_course.ops import DOT, MAXIMUM, MINIMUM
 from micrograd_course.teach.node_formulas import written_out
 from micrograd_course.text import wording
 from micrograd_course.text.formulas import Formula, Name, Number, Operation, Operator
@@ -11,11 +12,12 @@ from micrograd_course.text.precedence import SYNTAX, Binding
 from micrograd_course.text.styles import SIGNS, TEXT
 
 LONGEST = 14  # characters
+MOST_ARGUMENTS = 3
 MOST_OPERATIONS = 3  # in one caption, where the steps between two boxes are not drawn
 
 
 def caption_of(node: Value, drawn: Mapping[Value, str]) -> list[Part]:
-    """`a − b` where that is short, since it shows the inputs' order; otherwise just `−`."""
+    """`a − b` or `exp(a)` where that is short; otherwise just `−` or `exp`."""
     if node.op is None:
         return []
     inputs = node.input_nodes
@@ -26,9 +28,30 @@ def caption_of(node: Value, drawn: Mapping[Value, str]) -> list[Part]:
         formula = written_out(node, named, MOST_OPERATIONS)
         if formula and _can_be_set(formula):
             parts = _parts(formula)
-            if sum(len(text) for _, text in parts) <= LONGEST:
+            if _length(parts) <= LONGEST:
                 return parts
-    return [("", "f(…)" if hides_steps else wording.symbol(node.op))]
+    if hides_steps:
+        return [("", "f(…)")]
+    return [("", wording.symbol(node.op)), *_arguments(node, drawn)]
+
+
+def _arguments(node: Value, drawn: Mapping[Value, str]) -> list[Part]:
+    """What follows an operation's word: `(a, b)` where that is short, or how many it picks from."""
+    assert node.op
+    if node.op is DOT or not wording.symbol(node.op)[:1].isalpha():
+        return []
+    parts: list[Part] = []
+    for x in node.inputs:
+        parts.append(("", ", " if parts else "("))
+        parts += label_parts(drawn.get(x, "")) if isinstance(x, Value) else _parts(Number(x))
+    all_named = all(drawn.get(x) for x in node.input_nodes)
+    if all_named and len(node.inputs) <= MOST_ARGUMENTS and _length(parts) <= LONGEST:
+        return [*parts, ("", ")")]
+    return [("", f" of {len(node.inputs):,}")] if node.op in (MAXIMUM, MINIMUM) else []
+
+
+def _length(parts: list[Part]) -> int:
+    return sum(len(text) for _, text in parts)
 
 
 def _can_be_set(formula: Formula) -> bool:

@@ -1,7 +1,7 @@
 import pytest
 
 import viz
-from micrograd_course import Value, nn
+from micrograd_course import Value, maximum, nn
 
 from ..reading import having, tagged, words
 
@@ -25,7 +25,11 @@ def heading(picture):
         ("h^{(2)}", lambda x: x**2, "L = (h↑(2))↑2"),
         ("a-b", lambda x: x - -2, "L = (a-b) − (−2)"),
         (r"\hat{y}", lambda x: -x, "L = −ŷ"),
-        ("p_1", lambda x: 2**x, "L = power"),
+        ("p_1", lambda x: 2**x, "L = power(2, p↓1)"),
+        ("v_5", lambda x: x.exp(), "L = exp(v↓5)"),
+        ("a", lambda x: maximum(x, 0), "L = max(a, 0)"),
+        ("a", lambda x: maximum([x, *range(8)]), "L = max of 9"),
+        ("a rather long name", lambda x: x.exp(), "L = exp"),
         ("a rather long name", lambda x: x * 2, "L = ×"),
     ],
 )
@@ -38,7 +42,7 @@ def test_a_caption_is_typeset_and_bracketed(label, compute, expected):
     [
         (lambda y_hat: (y_hat - 1) ** 2, "L = (ŷ − 1)↑2"),
         (lambda y_hat: (y_hat * 2).exp(), "L = f(…)"),
-        (lambda y_hat: y_hat.exp(), "L = exp"),
+        (lambda y_hat: y_hat.exp(), "L = exp(ŷ)"),
     ],
 )
 def test_a_caption_names_only_what_is_drawn(loss, expected):

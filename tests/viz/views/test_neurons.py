@@ -13,7 +13,7 @@ def test_the_neuron_view_shows_weights_gradients_and_inactive_units(net):
     weights = [numbers(pill, "value") + numbers(pill, "gradient") for pill in having(svg, "pill")]
     assert weights == [[1, 0], [-1, 0], [1, 8], [1, 16], [1, 0], [-1, -24]]
     (inactive,) = having(svg, "inactive")
-    assert "h1 = ReLU (off)" in words(inactive)
+    assert "h1 = ReLU(z1(1)) (off)" in words(inactive)
 
 
 def test_a_large_network_is_drawn_by_neurons_without_being_asked():
