@@ -8,17 +8,16 @@ from collections.abc import Iterator
 from enum import Enum
 from html import escape
 
-from micrograd_course.text.notation import Part, label_parts, typeset_number
+from micrograd_course.text.notation import Part, typeset_number
 from micrograd_course.text.styles import TEXT
 
 from . import measure, palette
+from .markup import SANS, caption_span, name_span, tag, text
 from .measure import HEADING, INSET, ROW, box_size, text_width
 from .scene import Arrow, Box, Kind, Row, Scene
 
 MARGIN = 18
 HIT_WIDTH = 10  # of the unpainted strip along an edge, in which a pointer finds it
-SANS = "Arial, Helvetica, 'Liberation Sans', sans-serif"
-SERIF = "'Times New Roman', Times, 'Liberation Serif', serif"
 
 
 class _Colours(Enum):
@@ -45,14 +44,14 @@ def to_svg(scene: Scene) -> str:
         *(_arrow(arrow) for arrow in sorted(scene.arrows, key=lambda arrow: not arrow.dead)),
         *(_pill(arrow) for arrow in scene.arrows),
         *(_box(box) for box in scene.boxes),
-        *(_tag("text", _name(label, 15), x=x, y=y) for (x, y), label in scene.notes),
+        *(tag("text", name_span(label, 15), x=x, y=y) for (x, y), label in scene.notes),
     ]
     content = [
-        _tag("rect", width=width, height=height, fill="white"),
-        _tag("g", header, class_="header"),
-        _tag("g", "\n" + "\n".join(filter(None, body)) + "\n", transform=f"translate({shift})"),
+        tag("rect", width=width, height=height, fill="white"),
+        tag("g", header, class_="header"),
+        tag("g", "\n" + "\n".join(filter(None, body)) + "\n", transform=f"translate({shift})"),
     ]
-    picture = _tag(
+    picture = tag(
         "svg",
         "\n".join(content),
         xmlns="http://www.w3.org/2000/svg",
@@ -65,59 +64,6 @@ def to_svg(scene: Scene) -> str:
         aria_label=scene.title,
     )
     return picture + "\n"
-
-
-def _tag(tag: str, content: str = "", /, **attributes: object) -> str:
-    """An element. In attribute names, _ stands for -; attributes that are None are left out."""
-    written = "".join(
-        f' {name.strip("_").replace("_", "-")}="{_attribute(value)}"'
-        for name, value in attributes.items()
-        if value is not None
-    )
-    return f"<{tag}{written}>{content}</{tag}>" if content else f"<{tag}{written}/>"
-
-
-def _attribute(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.1f}".removesuffix(".0")
-    return escape(str(value)).replace("&#x27;", "'")
-
-
-def _text(words: str, x: float, y: float, size: float, fill: str, /, **more: object) -> str:
-    return _tag("text", escape(words), x=x, y=y, font_size=size, fill=fill, **more)
-
-
-def _name(label: str, size: float = measure.NAME_SIZE, slant: str = "italic") -> str:
-    spans = _spans(label_parts(label), size)
-    style = {"font_family": SERIF, "font_style": slant, "font_size": size, "fill": palette.INK}
-    return _tag("tspan", spans, class_="name", **style) if spans else ""
-
-
-def _caption(parts: list[Part]) -> str:
-    size = measure.TEXT_SIZE
-    return _tag("tspan", _spans(parts, size), font_size=size, fill=palette.MUTED) if parts else ""
-
-
-def _spans(parts: list[Part], size: float) -> str:
-    """Text with its scripts. A subscript and a superscript are stacked one above the other."""
-    spans, level = [], 0.0
-    under: tuple[str, float] | None = None  # the script before, which the next may stack with
-    overhang = 0.0
-    for position, words in parts:
-        rise = {"": 0.0, "_": 0.24, "^": -0.4}[position] * size
-        width = text_width(words, size * measure.SCRIPT) * 0.88  # Times is narrower than Arial
-        dx, overhang = overhang, 0.0
-        if position and under and under[0] != position:
-            dx, overhang, under = -under[1], max(0.0, under[1] - width), None
-        else:
-            under = (position, width) if position else None
-        script = {"font_size": size * measure.SCRIPT, "font_style": "normal"} if position else {}
-        shift = {"dx": dx or None, "dy": rise - level or None}
-        spans.append(_tag("tspan", escape(words), **shift, **script))
-        level = rise
-    if level:  # a zero-width character carries the way back to the baseline
-        spans.append(_tag("tspan", "\u200b", dx=overhang or None, dy=-level))
-    return "".join(spans)
 
 
 def _extent(scene: Scene) -> tuple[float, float, float, float]:
@@ -147,16 +93,16 @@ def _header(scene: Scene, room: float) -> tuple[str, float, float]:
     )
     root = TEXT.name(scene.root) if measure.label_width(scene.root) < 16 else "out"
     key = [
-        _tag("rect", x=x, y=y, width=112, height=50, rx=7, fill="white", stroke=palette.LINE),
-        _text("node", x + 56, y + 18, 13, palette.INK),
+        tag("rect", x=x, y=y, width=112, height=50, rx=7, fill="white", stroke=palette.LINE),
+        text("node", x + 56, y + 18, 13, palette.INK),
         _cell("value", x + INSET, y + HEADING, 45, _Colours.VALUE),
         _cell(f"∂{root}/∂·", x + 51, y + HEADING, 58, _Colours.GRADIENT),
     ]
     parts = [
-        _text(scene.title, MARGIN, 32, 20, palette.INK, font_weight="bold", **start),
-        _tag(
+        text(scene.title, MARGIN, 32, 20, palette.INK, font_weight="bold", **start),
+        tag(
             "text",
-            "".join(_name(piece, 16, "normal") for piece in scene.subtitle),
+            "".join(name_span(piece, 16, "normal") for piece in scene.subtitle),
             x=MARGIN,
             y=55,
             class_="subtitle",
@@ -164,7 +110,7 @@ def _header(scene: Scene, room: float) -> tuple[str, float, float]:
         ),
         *key,
         *(
-            _text(sentence, x + 124, y + 13 + 16 * i, 12.5, colour, **start)
+            text(sentence, x + 124, y + 13 + 16 * i, 12.5, colour, **start)
             for i, (colour, sentence) in enumerate(scene.legend)
         ),
     ]
@@ -179,9 +125,9 @@ def _bands(scene: Scene, left: float, top: float, right: float, bottom: float) -
     for band in sorted(ends) if scene.bands else []:
         end, title = right if band == max(ends) else ends[band], scene.bands[band]
         size = {"width": end - left, "height": bottom - top}
-        shape = _tag("rect", x=left, y=top, **size, rx=8, fill=palette.BAND)
-        words = _text(title, (left + end) / 2, top + 19, 11.5, palette.MUTED, font_weight="bold")
-        yield _tag("g", shape + words, class_="band")
+        shape = tag("rect", x=left, y=top, **size, rx=8, fill=palette.BAND)
+        words = text(title, (left + end) / 2, top + 19, 11.5, palette.MUTED, font_weight="bold")
+        yield tag("g", shape + words, class_="band")
         left = end + 7
 
 
@@ -189,7 +135,7 @@ def _arrow(arrow: Arrow) -> str:
     colour = palette.LINE if arrow.dead or arrow.source.kind is Kind.CONSTANT else palette.FORWARD
     (x0, y0), *rest = arrow.curve
     path = f"M{x0:.1f} {y0:.1f}C" + " ".join(f"{x:.1f} {y:.1f}" for x, y in rest)
-    line = _tag(
+    line = tag(
         "path",
         d=path,
         fill="none",
@@ -205,9 +151,9 @@ def _arrow(arrow: Arrow) -> str:
         before = next((point for point in reversed(arrow.curve) if point != (x, y)), (x - 1, y))
         angle = math.degrees(math.atan2(y - before[1], x - before[0]))
         turn = f"translate({x:.1f} {y:.1f}) rotate({angle:.0f})"
-        line += _tag("polygon", points="1,0 -7,-3.4 -7,3.4", fill=colour, transform=turn)
+        line += tag("polygon", points="1,0 -7,-3.4 -7,3.4", fill=colour, transform=turn)
     # With no paint at all, and not a transparent one, it costs a PNG or a PDF nothing.
-    line += _tag(
+    line += tag(
         "path", d=path, class_="hit", fill="none", stroke_width=HIT_WIDTH, pointer_events="stroke"
     )
     return _group(line, "edge dead" if arrow.dead else "edge", arrow.tip, arrow)
@@ -220,16 +166,14 @@ def _pill(arrow: Arrow) -> str:
     size, colour = measure.EDGE_SIZE, palette.MUTED if arrow.dead else palette.BACKWARD
     frame = {"x": x - width / 2, "y": y - height / 2, "width": width, "height": height}
     if arrow.weight:
-        shapes = _tag(
-            "rect", **frame, fill=palette.PARAMETER, stroke=palette.LINE, stroke_width=0.7
-        )
-        shapes += _tag("path", d=f"M{x:.1f} {y - 5:.1f}v10", stroke=palette.LINE, stroke_width=0.7)
+        shapes = tag("rect", **frame, fill=palette.PARAMETER, stroke=palette.LINE, stroke_width=0.7)
+        shapes += tag("path", d=f"M{x:.1f} {y - 5:.1f}v10", stroke=palette.LINE, stroke_width=0.7)
         for side, (colours, words, node) in zip((-1, 1), _numbers(arrow.weight)):
-            shapes += _text(words, x + side * width / 4, y + 4, size, colours.ink, **node)
+            shapes += text(words, x + side * width / 4, y + 4, size, colours.ink, **node)
     else:
         assert arrow.slope is not None
-        shapes = _tag("rect", **frame, rx=8.5, fill="white", stroke=colour, stroke_opacity="0.55")
-        shapes += _text(measure.slope_text(arrow.slope), x, y + 4, size, colour, class_="slope")
+        shapes = tag("rect", **frame, rx=8.5, fill="white", stroke=colour, stroke_opacity="0.55")
+        shapes += text(measure.slope_text(arrow.slope), x, y + 4, size, colour, class_="slope")
     return _group(shapes, "pill", arrow.tip, arrow)
 
 
@@ -237,7 +181,7 @@ def _box(box: Box) -> str:
     width, height = box_size(box)
     left, top = box.x - width / 2, box.y - height / 2
     parameter = box.kind is Kind.PARAMETER
-    shapes = _tag(
+    shapes = tag(
         "rect",
         x=left,
         y=top,
@@ -250,26 +194,26 @@ def _box(box: Box) -> str:
     )
     if box.kind is Kind.CONSTANT:
         words = typeset_number(box.rows[0].value)
-        shapes += _text(words, box.x, box.y + 4, measure.TEXT_SIZE, palette.MUTED)
-        return _tag("g", shapes, class_="constant")
+        shapes += text(words, box.x, box.y + 4, measure.TEXT_SIZE, palette.MUTED)
+        return tag("g", shapes, class_="constant")
     side = measure.side_width(box)
     if box.compact:
         caption: list[Part] = []
         x, y, top = left + side / 2 + 1, box.y + 4, top + INSET
     else:
         caption, x, y, top = measure.caption(box), box.x, top + 18, top + HEADING
-    shapes += _tag("text", _name(box.name) + _caption(caption) + _off(box), x=x, y=y)
+    shapes += tag("text", name_span(box.name) + caption_span(caption) + _off(box), x=x, y=y)
     cell = (width - side - 3 * INSET) / 2
     for i, row in enumerate(box.rows):
         y = top + i * ROW
         cells = ""
         if row.label:
-            cells += _tag("text", _name(row.label, 15), x=left + side / 2 + 2, y=y + 14)
+            cells += tag("text", name_span(row.label, 15), x=left + side / 2 + 2, y=y + 14)
         for k, (colours, words, node) in enumerate(_numbers(row)):
             x = left + side + INSET + k * (cell + INSET)
             cells += _cell(words, x, y, cell, colours, **node)
         is_neuron = bool(row.label) or box.compact
-        shapes += _tag("g", cells, class_="row", data_node=row.node) if is_neuron else cells
+        shapes += tag("g", cells, class_="row", data_node=row.node) if is_neuron else cells
     classes = "node" if box.kind is Kind.NODE else f"node {box.kind}"
     return _group(shapes, classes, box.tip, box)
 
@@ -280,7 +224,7 @@ def _off(box: Box) -> str:
         return ""
     display = None if box.kind is Kind.INACTIVE else "none"
     style = {"font_size": measure.TEXT_SIZE, "fill": palette.MUTED}
-    return _tag("tspan", measure.off_mark(box), class_="off", display=display, **style)
+    return tag("tspan", measure.off_mark(box), class_="off", display=display, **style)
 
 
 def _numbers(row: Row) -> list[tuple[_Colours, str, dict[str, object]]]:
@@ -299,9 +243,9 @@ def _numbers(row: Row) -> list[tuple[_Colours, str, dict[str, object]]]:
 def _cell(
     words: str, x: float, y: float, width: float, colours: _Colours, /, **more: object
 ) -> str:
-    shape = _tag("rect", x=x, y=y, width=width, height=ROW - INSET, rx=4, fill=colours.tint)
+    shape = tag("rect", x=x, y=y, width=width, height=ROW - INSET, rx=4, fill=colours.tint)
     size = measure.NUMBER_SIZE
-    return shape + _text(
+    return shape + text(
         words, x + width / 2, y + 14.5, size, colours.ink, font_weight="bold", **more
     )
 
@@ -312,9 +256,9 @@ def _group(shapes: str, classes: str, tip: str, thing: Box | Arrow) -> str:
         nodes, edges = [*thing.unseen, *(row.node for row in thing.rows)], []
     else:
         nodes, edges = [thing.weight.node] if thing.weight else [], thing.edges
-    return _tag(
+    return tag(
         "g",
-        (_tag("title", escape(tip)) if tip else "") + shapes,
+        (tag("title", escape(tip)) if tip else "") + shapes,
         class_=classes,
         data_nodes=" ".join(map(str, nodes)) or None,
         data_output=thing.output if isinstance(thing, Box) else None,
