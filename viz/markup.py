@@ -7,7 +7,8 @@ from micrograd_course.text.notation import Part, label_parts
 from . import measure, palette
 
 SANS = "Arial, Helvetica, 'Liberation Sans', sans-serif"
-SERIF = "'Times New Roman', Times, 'Liberation Serif', serif"
+# The PNG and PDF converter drops text whose fonts are all missing, but brings Liberation Sans.
+SERIF = "'Times New Roman', Times, 'Liberation Serif', serif, 'Liberation Sans'"
 
 
 def tag(element: str, content: str = "", /, **attributes: object) -> str:
@@ -28,6 +29,11 @@ def _attribute(value: object) -> str:
 
 def text(words: str, x: float, y: float, size: float, fill: str, /, **more: object) -> str:
     return tag("text", escape(words), x=x, y=y, font_size=size, fill=fill, **more)
+
+
+def line_of(spans: str, left: float, y: float, /, **more: object) -> str:
+    """Text made of spans. It is anchored at its start: LibreOffice centres each span on its own."""
+    return tag("text", spans, x=left, y=y, text_anchor="start", **more)
 
 
 def name_span(label: str, size: float = measure.NAME_SIZE, slant: str = "italic") -> str:

@@ -9,9 +9,10 @@ from micrograd_course.text.notation import Part, label_parts, typeset_number
 
 from .scene import Arrow, Box, Kind, Row
 
-NAME_SIZE, TEXT_SIZE, NUMBER_SIZE, EDGE_SIZE = 17, 12, 13, 11.5
+NAME_SIZE, TEXT_SIZE, NUMBER_SIZE, EDGE_SIZE = 18, 13, 15, 15
+LABEL_SIZE = 16  # of the name of a row
 SCRIPT = 0.68  # the size of a script, against its base
-HEADING, ROW, PILL = 27, 23, 17  # heights
+HEADING, ROW, PILL = 27, 24, 20  # heights
 INSET = 3  # between a box's border and its cells
 
 _EMS = {
@@ -82,24 +83,27 @@ def side_width(box: Box) -> float:
     """The room to the left of the cells: for the rows' labels, or a compact box's name."""
     if box.compact:
         return max(box.room, label_width(box.name) + text_width(off_mark(box), TEXT_SIZE) + 12)
-    widest = max(label_width(row.label, NUMBER_SIZE + 2) for row in box.rows)
+    widest = max(label_width(row.label, LABEL_SIZE) for row in box.rows)
     return widest + 12 if widest else 0.0
+
+
+def heading_width(box: Box) -> float:
+    words = [*caption(box), ("", off_mark(box))]
+    return label_width(box.name) + parts_width(words, TEXT_SIZE)
 
 
 def box_size(box: Box) -> tuple[float, float]:
     if box.kind is Kind.CONSTANT:
-        return parts_width(caption(box), TEXT_SIZE) + 14, 20
+        return parts_width(caption(box), NUMBER_SIZE) + 14, PILL + 2
     cells = side_width(box) + 2 * cell_width(box.rows) + 3 * INSET
     if box.compact:
         return cells, ROW + INSET
-    heading = label_width(box.name) + parts_width(caption(box), TEXT_SIZE) + 16
-    heading += text_width(off_mark(box), TEXT_SIZE)
-    return max(78, cells, heading), HEADING + ROW * len(box.rows)
+    return max(72, cells, heading_width(box) + 10), HEADING + ROW * len(box.rows)
 
 
 def pill_size(arrow: Arrow) -> tuple[float, float]:
     if arrow.weight:
         return 2 * cell_width([arrow.weight], EDGE_SIZE), PILL
     if arrow.slope is not None:
-        return text_width(slope_text(arrow.slope), EDGE_SIZE) + 14, PILL
+        return text_width(slope_text(arrow.slope), EDGE_SIZE) + 12, PILL
     return 1, 1

@@ -12,8 +12,8 @@ from micrograd_course.text.notation import Part, typeset_number
 from micrograd_course.text.styles import TEXT
 
 from . import measure, palette
-from .markup import SANS, caption_span, name_span, tag, text
-from .measure import HEADING, INSET, ROW, box_size, text_width
+from .markup import SANS, caption_span, line_of, name_span, tag, text
+from .measure import HEADING, INSET, LABEL_SIZE, ROW, box_size, text_width
 from .scene import Arrow, Box, Kind, Row, Scene
 
 MARGIN = 18
@@ -44,7 +44,7 @@ def to_svg(scene: Scene) -> str:
         *(_arrow(arrow) for arrow in sorted(scene.arrows, key=lambda arrow: not arrow.dead)),
         *(_pill(arrow) for arrow in scene.arrows),
         *(_box(box) for box in scene.boxes),
-        *(tag("text", name_span(label, 15), x=x, y=y) for (x, y), label in scene.notes),
+        *(_note(label, *point) for point, label in scene.notes),
     ]
     content = [
         tag("rect", width=width, height=height, fill="white"),
@@ -84,7 +84,7 @@ def _header(scene: Scene, room: float) -> tuple[str, float, float]:
     title_width = max(
         text_width(scene.title, 21), sum(measure.label_width(piece, 16) for piece in scene.subtitle)
     )
-    legend_width = 124 + max(text_width(sentence, 12.5) for _, sentence in scene.legend)
+    legend_width = 134 + max(text_width(sentence, 12.5) for _, sentence in scene.legend)
     beside = title_width + 24 + legend_width <= room
     x, y = (
         (MARGIN + min(room, max(1600, title_width + 24 + legend_width)) - legend_width, 12.0)
@@ -93,28 +93,32 @@ def _header(scene: Scene, room: float) -> tuple[str, float, float]:
     )
     root = TEXT.name(scene.root) if measure.label_width(scene.root) < 16 else "out"
     key = [
-        tag("rect", x=x, y=y, width=112, height=50, rx=7, fill="white", stroke=palette.LINE),
-        text("node", x + 56, y + 18, 13, palette.INK),
-        _cell("value", x + INSET, y + HEADING, 45, _Colours.VALUE),
-        _cell(f"∂{root}/∂·", x + 51, y + HEADING, 58, _Colours.GRADIENT),
+        tag(
+            "rect",
+            x=x,
+            y=y,
+            width=122,
+            height=HEADING + ROW,
+            rx=7,
+            fill="white",
+            stroke=palette.LINE,
+        ),
+        text("node", x + 61, y + 18, 13, palette.INK),
+        _cell("value", x + INSET, y + HEADING, 48, _Colours.VALUE),
+        _cell(f"∂{root}/∂·", x + 54, y + HEADING, 65, _Colours.GRADIENT),
     ]
+    subtitle = "".join(name_span(piece, 16, "normal") for piece in scene.subtitle)
     parts = [
         text(scene.title, MARGIN, 32, 20, palette.INK, font_weight="bold", **start),
-        tag(
-            "text",
-            "".join(name_span(piece, 16, "normal") for piece in scene.subtitle),
-            x=MARGIN,
-            y=55,
-            class_="subtitle",
-            **start,
-        ),
+        line_of(subtitle, MARGIN, 55, class_="subtitle"),
         *key,
         *(
-            text(sentence, x + 124, y + 13 + 16 * i, 12.5, colour, **start)
+            text(sentence, x + 134, y + 13 + 16 * i, 12.5, colour, **start)
             for i, (colour, sentence) in enumerate(scene.legend)
         ),
     ]
-    return "".join(parts), max(title_width, legend_width), y + 64
+    height = y + 16 * max(3, len(scene.legend)) + 16
+    return "".join(parts), max(title_width, legend_width), height
 
 
 def _bands(scene: Scene, left: float, top: float, right: float, bottom: float) -> Iterator[str]:
@@ -129,6 +133,11 @@ def _bands(scene: Scene, left: float, top: float, right: float, bottom: float) -
         words = text(title, (left + end) / 2, top + 19, 11.5, palette.MUTED, font_weight="bold")
         yield tag("g", shape + words, class_="band")
         left = end + 7
+
+
+def _note(label: str, x: float, y: float) -> str:
+    left = x - measure.label_width(label, LABEL_SIZE) / 2
+    return line_of(name_span(label, LABEL_SIZE), left, y)
 
 
 def _arrow(arrow: Arrow) -> str:
@@ -169,11 +178,13 @@ def _pill(arrow: Arrow) -> str:
         shapes = tag("rect", **frame, fill=palette.PARAMETER, stroke=palette.LINE, stroke_width=0.7)
         shapes += tag("path", d=f"M{x:.1f} {y - 5:.1f}v10", stroke=palette.LINE, stroke_width=0.7)
         for side, (colours, words, node) in zip((-1, 1), _numbers(arrow.weight)):
-            shapes += text(words, x + side * width / 4, y + 4, size, colours.ink, **node)
+            shapes += text(words, x + side * width / 4, y + 5, size, colours.ink, **node)
     else:
         assert arrow.slope is not None
-        shapes = tag("rect", **frame, rx=8.5, fill="white", stroke=colour, stroke_opacity="0.55")
-        shapes += text(measure.slope_text(arrow.slope), x, y + 4, size, colour, class_="slope")
+        shapes = tag(
+            "rect", **frame, rx=height / 2, fill="white", stroke=colour, stroke_opacity="0.55"
+        )
+        shapes += text(measure.slope_text(arrow.slope), x, y + 5, size, colour, class_="slope")
     return _group(shapes, "pill", arrow.tip, arrow)
 
 
@@ -194,21 +205,22 @@ def _box(box: Box) -> str:
     )
     if box.kind is Kind.CONSTANT:
         words = typeset_number(box.rows[0].value)
-        shapes += text(words, box.x, box.y + 4, measure.TEXT_SIZE, palette.MUTED)
+        shapes += text(words, box.x, box.y + 5, measure.NUMBER_SIZE, palette.MUTED)
         return tag("g", shapes, class_="constant")
     side = measure.side_width(box)
     if box.compact:
         caption: list[Part] = []
-        x, y, top = left + side / 2 + 1, box.y + 4, top + INSET
+        x, y, top = left + 7, box.y + 5, top + INSET
     else:
-        caption, x, y, top = measure.caption(box), box.x, top + 18, top + HEADING
-    shapes += tag("text", name_span(box.name) + caption_span(caption) + _off(box), x=x, y=y)
+        caption = measure.caption(box)
+        x, y, top = box.x - measure.heading_width(box) / 2, top + 19, top + HEADING
+    shapes += line_of(name_span(box.name) + caption_span(caption) + _off(box), x, y)
     cell = (width - side - 3 * INSET) / 2
     for i, row in enumerate(box.rows):
         y = top + i * ROW
         cells = ""
         if row.label:
-            cells += tag("text", name_span(row.label, 15), x=left + side / 2 + 2, y=y + 14)
+            cells += line_of(name_span(row.label, LABEL_SIZE), left + 8, y + 15)
         for k, (colours, words, node) in enumerate(_numbers(row)):
             x = left + side + INSET + k * (cell + INSET)
             cells += _cell(words, x, y, cell, colours, **node)
@@ -245,9 +257,7 @@ def _cell(
 ) -> str:
     shape = tag("rect", x=x, y=y, width=width, height=ROW - INSET, rx=4, fill=colours.tint)
     size = measure.NUMBER_SIZE
-    return shape + text(
-        words, x + width / 2, y + 14.5, size, colours.ink, font_weight="bold", **more
-    )
+    return shape + text(words, x + width / 2, y + 16, size, colours.ink, font_weight="bold", **more)
 
 
 def _group(shapes: str, classes: str, tip: str, thing: Box | Arrow) -> str:
