@@ -38,7 +38,13 @@ def _lines(box: Box) -> list[str]:
     heading = TEXT.name(box.name) + "".join(TEXT.script(*part) for part in caption(box))
     if box.kind is Kind.INACTIVE:
         heading += " (off)"
-    return [heading] if box.kind is Kind.CONSTANT else [heading, *map(_numbers, box.rows)]
+    if box.kind is Kind.CONSTANT:
+        return [heading]
+    shares = [
+        f"{TEXT.name(share.logit.label)}: p {number(share.p)} | y {number(share.target.value)}"
+        for share in box.shares
+    ]
+    return [heading, *shares, *map(_numbers, box.rows)]
 
 
 def _numbers(row: Row) -> str:

@@ -7,7 +7,7 @@ from micrograd_course.engine import Value, order
 from micrograd_course.record import with_leaves
 from micrograd_course.text.notation import Part, label_parts, number
 
-from .measure import caption, slope_text
+from .measure import caption, share_numbers, slope_text
 from .scene import Kind, Scene
 
 MOST_NODES, MOST_EDGES = 2_000, 3_000  # in the operations view, constants included
@@ -72,6 +72,7 @@ def seconds_for_text(scene: Scene) -> float:
     names = [box.name for box in scene.boxes] + [row.label for row in rows if row.label]
     texts = [_characters(label_parts(name)) for name in names]
     texts += [number(x) for row in rows for x in (row.value, row.gradient or 0)]
+    texts += [number(x) for box in scene.boxes for s in box.shares for x in share_numbers(s)]
     texts += [slope_text(arrow.slope) for arrow in labelled if arrow.slope is not None]
     # A caption joins its box's name, and so is no text of its own.
     captions = [_characters(caption(box)) for box in scene.boxes if not box.compact]

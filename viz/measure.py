@@ -7,7 +7,7 @@ import unicodedata
 
 from micrograd_course.text.notation import Part, label_parts, typeset_number
 
-from .scene import Arrow, Box, Kind, Row
+from .scene import Arrow, Box, Kind, Row, Share
 
 NAME_SIZE, TEXT_SIZE, NUMBER_SIZE, EDGE_SIZE = 18, 13, 15, 15
 LABEL_SIZE = 16  # of the name of a row
@@ -83,7 +83,8 @@ def side_width(box: Box) -> float:
     """The room to the left of the cells: for the rows' labels, or a compact box's name."""
     if box.compact:
         return max(box.room, label_width(box.name) + text_width(off_mark(box), TEXT_SIZE) + 12)
-    widest = max(label_width(row.label, LABEL_SIZE) for row in box.rows)
+    rows = [*box.rows, *(share.logit for share in box.shares)]
+    widest = max(label_width(row.label, LABEL_SIZE) for row in rows)
     return widest + 12 if widest else 0.0
 
 
@@ -98,7 +99,24 @@ def box_size(box: Box) -> tuple[float, float]:
     cells = side_width(box) + 2 * cell_width(box.rows) + 3 * INSET
     if box.compact:
         return cells, ROW + INSET
-    return max(72, cells, heading_width(box) + 10), HEADING + ROW * len(box.rows)
+    if box.shares:
+        numbers = [x for share in box.shares for x in share_numbers(share)]
+        cell = max(50, *(text_width(typeset_number(x), NUMBER_SIZE) + 10 for x in numbers))
+        columns = len(share_numbers(box.shares[0]))
+        cells = max(cells, side_width(box) + columns * (cell + INSET) + INSET)
+    height = HEADING + table_height(box) + ROW * len(box.rows)
+    return max(72, cells, heading_width(box) + 10), height
+
+
+def share_numbers(share: Share) -> list[float]:
+    """p and y, and then p - y if that is the logit's gradient."""
+    numbers = [share.p, share.target.value]
+    return [*numbers, share.logit.gradient or 0.0] if share.is_gradient else numbers
+
+
+def table_height(box: Box) -> float:
+    """A line of headings, a line for each class, and a little space."""
+    return ROW * (1 + len(box.shares)) + 2 * INSET if box.shares else 0
 
 
 def pill_size(arrow: Arrow) -> tuple[float, float]:

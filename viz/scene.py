@@ -6,13 +6,14 @@ from enum import StrEnum
 from micrograd_course.text.notation import Part
 
 Point = tuple[float, float]
+NO_NODE = -1  # in the row of a plain number
 
 
 @dataclass
 class Row:
     """A value beside its gradient."""
 
-    node: int  # its place in the graph's order, by which the step-through page finds it
+    node: int  # its place in the graph's order, by which a page finds it; or else NO_NODE
     value: float
     gradient: float | None
     label: str = ""
@@ -28,6 +29,16 @@ class Kind(StrEnum):
     INACTIVE = "inactive"  # a unit whose slope is 0 for this input
 
 
+@dataclass
+class Share:
+    """One class of a cross-entropy. Its p is worked out inside that operation, and is no node."""
+
+    logit: Row
+    p: float
+    target: Row
+    is_gradient: bool  # whether p - y is the whole of the logit's gradient
+
+
 @dataclass(eq=False)
 class Box:
     name: str
@@ -40,6 +51,7 @@ class Box:
     column: int = 0
     band: int = 0
     unseen: list[int] = field(default_factory=list)  # other nodes that it stands for
+    shares: list[Share] = field(default_factory=list)  # a table above its rows
     ordered: bool = False  # its arrows arrive, from the top, in the order of Scene.arrows
     output: int | None = None  # the node h, if this is a unit with an activation
     x: float = 0.0  # of the centre
@@ -70,6 +82,7 @@ class Scene:
     legend: list[tuple[str, str]]  # (colour, sentence)
     bands: dict[int, str] = field(default_factory=dict)  # titles, by Box.band
     notes: list[tuple[Point, str]] = field(default_factory=list)  # labels that stand alone
+    hint: str = ""  # ends the legend, but only on a screen
 
 
 # The centre of each box and of each arrow's label, and each arrow's curve as far as its label.

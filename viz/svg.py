@@ -1,6 +1,7 @@
 """Draw a laid-out scene as SVG.
 
-It has no ids and no style sheet, so that any number of pictures can share a page.
+It has no ids, and its style sheet is the same in every picture and reaches nothing else, so any
+number of pictures can share a page. Only pointing needs that sheet.
 """
 
 import math
@@ -14,10 +15,16 @@ from micrograd_course.text.styles import TEXT
 from . import measure, palette
 from .markup import SANS, caption_span, line_of, name_span, tag, text
 from .measure import HEADING, INSET, LABEL_SIZE, ROW, box_size, text_width
-from .scene import Arrow, Box, Kind, Row, Scene
+from .scene import NO_NODE, Arrow, Box, Kind, Row, Scene
 
 MARGIN = 18
 HIT_WIDTH = 10  # of the unpainted strip along an edge, in which a pointer finds it
+AIM_WIDTH, MOST_AIMS = 2, 1_000
+STYLE = (
+    ".micrograd-picture .edge:hover .hit, .micrograd-picture .aim:hover path "
+    f"{{ stroke: {palette.HIGHLIGHT}; stroke-width: 6px; stroke-opacity: 0.8 }} "
+    "@media screen { .micrograd-picture .hint { display: inline } }"
+)
 
 
 class _Colours(Enum):
@@ -42,11 +49,13 @@ def to_svg(scene: Scene) -> str:
     body = [
         *_bands(scene, left - pad, top - headroom, right + pad, bottom + pad),
         *(_arrow(arrow) for arrow in sorted(scene.arrows, key=lambda arrow: not arrow.dead)),
+        *_aims(scene),
         *(_pill(arrow) for arrow in scene.arrows),
         *(_box(box) for box in scene.boxes),
         *(_note(label, *point) for point, label in scene.notes),
     ]
     content = [
+        tag("style", STYLE),
         tag("rect", width=width, height=height, fill="white"),
         tag("g", header, class_="header"),
         tag("g", "\n" + "\n".join(filter(None, body)) + "\n", transform=f"translate({shift})"),
@@ -60,6 +69,7 @@ def to_svg(scene: Scene) -> str:
         viewBox=f"0 0 {width} {height}",
         font_family=SANS,
         text_anchor="middle",
+        class_="micrograd-picture",
         role="img",
         aria_label=scene.title,
     )
@@ -84,7 +94,8 @@ def _header(scene: Scene, room: float) -> tuple[str, float, float]:
     title_width = max(
         text_width(scene.title, 21), sum(measure.label_width(piece, 16) for piece in scene.subtitle)
     )
-    legend_width = 134 + max(text_width(sentence, 12.5) for _, sentence in scene.legend)
+    sentences = [*(sentence for _, sentence in scene.legend), scene.hint]
+    legend_width = 134 + max(text_width(sentence, 12.5) for sentence in sentences)
     beside = title_width + 24 + legend_width <= room
     x, y = (
         (MARGIN + min(room, max(1600, title_width + 24 + legend_width)) - legend_width, 12.0)
@@ -117,7 +128,12 @@ def _header(scene: Scene, room: float) -> tuple[str, float, float]:
             for i, (colour, sentence) in enumerate(scene.legend)
         ),
     ]
-    height = y + 16 * max(3, len(scene.legend)) + 16
+    lines = len(scene.legend)
+    if scene.hint:
+        hidden = {"class_": "hint", "display": "none", **start}
+        parts.append(text(scene.hint, x + 134, y + 13 + 16 * lines, 12.5, palette.INK, **hidden))
+        lines += 1
+    height = y + 16 * max(3, lines) + 16
     return "".join(parts), max(title_width, legend_width), height
 
 
@@ -142,8 +158,7 @@ def _note(label: str, x: float, y: float) -> str:
 
 def _arrow(arrow: Arrow) -> str:
     colour = palette.LINE if arrow.dead or arrow.source.kind is Kind.CONSTANT else palette.FORWARD
-    (x0, y0), *rest = arrow.curve
-    path = f"M{x0:.1f} {y0:.1f}C" + " ".join(f"{x:.1f} {y:.1f}" for x, y in rest)
+    path = _path(arrow)
     line = tag(
         "path",
         d=path,
@@ -161,11 +176,26 @@ def _arrow(arrow: Arrow) -> str:
         angle = math.degrees(math.atan2(y - before[1], x - before[0]))
         turn = f"translate({x:.1f} {y:.1f}) rotate({angle:.0f})"
         line += tag("polygon", points="1,0 -7,-3.4 -7,3.4", fill=colour, transform=turn)
-    # With no paint at all, and not a transparent one, it costs a PNG or a PDF nothing.
-    line += tag(
-        "path", d=path, class_="hit", fill="none", stroke_width=HIT_WIDTH, pointer_events="stroke"
-    )
+    line += _strip(path, HIT_WIDTH, class_="hit")
     return _group(line, "edge dead" if arrow.dead else "edge", arrow.tip, arrow)
+
+
+def _path(arrow: Arrow) -> str:
+    (x0, y0), *rest = arrow.curve
+    return f"M{x0:.1f} {y0:.1f}C" + " ".join(f"{x:.1f} {y:.1f}" for x, y in rest)
+
+
+def _strip(path: str, width: float, /, **more: object) -> str:
+    """A target for the pointer. With no paint at all, it costs a PNG or a PDF nothing."""
+    return tag("path", d=path, fill="none", stroke_width=width, pointer_events="stroke", **more)
+
+
+def _aims(scene: Scene) -> list[str]:
+    """Between wide layers one edge's strip covers others. Above them all, each line is its own."""
+    crowded = [arrow for arrow in scene.arrows if arrow.weight and not arrow.label_at]
+    if len(crowded) > MOST_AIMS:  # the lines themselves cover each other
+        return []
+    return [_group(_strip(_path(arrow), AIM_WIDTH), "aim", arrow.tip, arrow) for arrow in crowded]
 
 
 def _pill(arrow: Arrow) -> str:
@@ -215,6 +245,9 @@ def _box(box: Box) -> str:
         caption = measure.caption(box)
         x, y, top = box.x - measure.heading_width(box) / 2, top + 19, top + HEADING
     shapes += line_of(name_span(box.name) + caption_span(caption) + _off(box), x, y)
+    if box.shares:
+        shapes += _table(box, left, top, width)
+        top += measure.table_height(box)
     cell = (width - side - 3 * INSET) / 2
     for i, row in enumerate(box.rows):
         y = top + i * ROW
@@ -224,10 +257,31 @@ def _box(box: Box) -> str:
         for k, (colours, words, node) in enumerate(_numbers(row)):
             x = left + side + INSET + k * (cell + INSET)
             cells += _cell(words, x, y, cell, colours, **node)
-        is_neuron = bool(row.label) or box.compact
-        shapes += tag("g", cells, class_="row", data_node=row.node) if is_neuron else cells
+        is_marked = (row.label or box.compact) and row.node != NO_NODE
+        shapes += tag("g", cells, class_="row", data_node=row.node) if is_marked else cells
     classes = "node" if box.kind is Kind.NODE else f"node {box.kind}"
     return _group(shapes, classes, box.tip, box)
+
+
+def _table(box: Box, left: float, top: float, width: float) -> str:
+    """A cross-entropy's working: p, the target and p - y, for each class."""
+    side = measure.side_width(box)
+    headings = ["p", "y", "p − y"][: len(measure.share_numbers(box.shares[0]))]
+    cell = (width - side - INSET) / len(headings) - INSET
+    xs = [left + side + INSET + k * (cell + INSET) for k in range(len(headings))]
+    logits = " ".join(str(share.logit.node) for share in box.shares)
+    shapes = "".join(_note(words, x + cell / 2, top + 17) for words, x in zip(headings, xs))
+    for i, share in enumerate(box.shares, 1):
+        y = top + i * ROW
+        shapes += line_of(name_span(share.logit.label, LABEL_SIZE), left + 8, y + 15)
+        p = _cell(typeset_number(share.p), xs[0], y, cell, _Colours.VALUE, class_="probability")
+        shapes += tag(
+            "g", p, class_="derived", data_softmax_of=share.logit.node, data_logits=logits
+        )
+        target, gradient = _numbers(share.target)[0], _numbers(share.logit)[1]
+        for x, (colours, words, marks) in zip(xs[1:], [target, gradient]):
+            shapes += _cell(words, x, y, cell, colours, **marks)
+    return shapes
 
 
 def _off(box: Box) -> str:
@@ -242,6 +296,8 @@ def _off(box: Box) -> str:
 def _numbers(row: Row) -> list[tuple[_Colours, str, dict[str, object]]]:
     """The value and the gradient: the colours of each, its text, and what marks it for a reader."""
     gradient = "–" if row.gradient is None else typeset_number(row.gradient)
+    if row.node == NO_NODE:
+        return [(_Colours.VALUE, typeset_number(row.value), {"class_": "given"})]
     return [
         (_Colours.VALUE, typeset_number(row.value), {"class_": "value", "data_node": row.node}),
         (
@@ -263,7 +319,7 @@ def _cell(
 def _group(shapes: str, classes: str, tip: str, thing: Box | Arrow) -> str:
     """One box or arrow, marked with the nodes and edges of the graph that it stands for."""
     if isinstance(thing, Box):
-        nodes, edges = [*thing.unseen, *(row.node for row in thing.rows)], []
+        nodes, edges = [*thing.unseen, *(row.node for row in thing.rows if row.node != NO_NODE)], []
     else:
         nodes, edges = [thing.weight.node] if thing.weight else [], thing.edges
     return tag(

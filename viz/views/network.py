@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from micrograd_course.elementary import Vector
 from micrograd_course.engine import Value
-from micrograd_course.ops import halves
+from micrograd_course.ops import DOT, halves
 from micrograd_course.record import Record
 from micrograd_course.roles import Role
 
@@ -46,22 +46,32 @@ class Network:
         for unit in self.units:
             self.layers[self.depth[unit.z] - 1].append(unit)
         # How many times the most-used neuron ran: the number of rows, for a loss over a batch.
-        self.runs = max(
-            Counter((*unit.weights, *unit.bias) for unit in self.units).values(), default=0
-        )
+        self._runs = Counter((*unit.weights, *unit.bias) for unit in self.units).values()
+        self.runs = max(self._runs, default=0)
 
     @property
     def inputs(self) -> list[Value]:
         """What the first layer reads."""
         return list(dict.fromkeys(x for unit in self.layers[0] for x in unit.inputs))
 
+    @property
+    def reads_data(self) -> bool:
+        """Whether the first layer reads plain inputs, and no convolution or embedding, say."""
+        return not any(x.op or x.role == Role.PARAMETER for x in self.inputs)
+
     def title(self) -> str:
         if not self.layers:
             return "Backpropagation"
+        if min(self._runs) < self.runs:
+            return f"Backpropagation through a model that runs some neurons {self.runs:,} times"
         if self.runs > 1:
             return f"Backpropagation through {self.runs:,} runs of a network"
-        sizes = [len(self.inputs), *map(len, self.layers)]
+        read = max(len(self.inputs), *(len(unit.inputs) for unit in self.layers[0]))
+        sizes = [read, *map(len, self.layers)]
         shape = "-".join(map(str, sizes)) if len(sizes) <= 8 else f"{len(self.layers)}-layer"
+        has_other_sums = any(x.op is DOT and not x.role for x in self.record.nodes)
+        if has_other_sums or not self.reads_data:
+            return f"Backpropagation through a model that includes a {shape} network"
         return f"Backpropagation through a {shape} network"
 
     def bands(self) -> dict[Value, int]:
@@ -81,5 +91,8 @@ class Network:
 
     def band_titles(self) -> dict[int, str]:
         count = len(self.layers)
+        if not count:
+            return {}
+        first = "INPUT" if self.reads_data else "FEATURES"
         hidden = {i: f"HIDDEN LAYER {i if count > 2 else ''}".strip() for i in range(1, count)}
-        return {0: "INPUT", **hidden, count: "OUTPUT LAYER", count + 1: "LOSS"} if count else {}
+        return {0: first, **hidden, count: "OUTPUT LAYER", count + 1: "LOSS"}

@@ -9,7 +9,7 @@ from micrograd_course.roles import Role
 from micrograd_course.text.notation import typeset_number
 
 from .. import palette
-from ..scene import Arrow, Box, Kind, Row, Scene, edge_key
+from ..scene import NO_NODE, Arrow, Box, Kind, Row, Scene, edge_key
 from .captions import caption_of
 from .network import Network
 
@@ -37,7 +37,7 @@ def subtitle(network: Network) -> list[str]:
     """The input, if it is short, and the result."""
     record = network.record
     result = [record.name[record.root], f" = {typeset_number(record.value[record.root])}"]
-    if network.runs != 1 or len(network.inputs) > 3:
+    if network.runs != 1 or not network.reads_data or len(network.inputs) > 3:
         return result
     return [
         f"x = ({', '.join(typeset_number(record.value[x]) for x in network.inputs)}), ",
@@ -66,7 +66,7 @@ def boxes_and_arrows(
                 dead = passed(gradient[node], slope) == 0
                 arrows.append(Arrow(box_of[x], box, edges, slope, dead=dead))
             else:
-                boxes.append(Box("", [], [Row(-1, x, None)], Kind.CONSTANT, band=box.band))
+                boxes.append(Box("", [], [Row(NO_NODE, x, None)], Kind.CONSTANT, band=box.band))
                 arrows.append(Arrow(boxes[-1], box, edges, thickness=1))
         boxes.append(box)
     return boxes, arrows
