@@ -97,6 +97,9 @@ def fit(
     held_out = _held_out(validation, data)
     held_before = set(model.parameters() if isinstance(model, Module) else chosen.parameters)
 
+    if isinstance(model, Module):  # for a plot to tell whether its output is a logit
+        vars(model)["_fitted_loss"] = getattr(loss, "__name__", "")
+
     def new_runner() -> Runner:
         return Runner(lambda x, y: loss(model(x), y), tuple(chosen.parameters))
 

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import colorsys
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from micrograd_course import predict
+from micrograd_course.checks import as_list
+from micrograd_course.dropout import never_dropping
+from micrograd_course.engine import Value
 from micrograd_course.nested import Array
+from micrograd_course.ops import STEP
+from micrograd_course.probabilities import is_sigmoid, is_softmax
 from micrograd_course.tracing.rows import Rows
 from micrograd_course.training import History, columns_of
 
@@ -30,12 +36,12 @@ def plot_regions(
     """The class that a two-input model gives each point of the plane, under the data.
 
     Several outputs are one score for each class. A single output is compared with `threshold`:
-    by default 0 (for a logit or a hinge score) or 0.5, whichever suits the data better.
+    by default 0 for a logit or a hinge score, and 0.5 for a probability or a fit to 0s and 1s.
     """
     X, y = _labelled(model, X, y, inputs=2)
     margin = 0.12 * np.where(np.ptp(X, axis=0) > 0, np.ptp(X, axis=0), 5)
     x1, x2 = np.meshgrid(*np.linspace(X.min(axis=0) - margin, X.max(axis=0) + margin, 250).T)
-    scores = predict(model, np.column_stack([x1.ravel(), x2.ravel()]))
+    scores = _outputs(model, np.column_stack([x1.ravel(), x2.ravel()]))
     if scores.shape[1] == 1:
         threshold = _threshold(model, X, y) if threshold is None else threshold
         scores = np.column_stack([np.full(len(scores), threshold), scores])
@@ -44,10 +50,10 @@ def plot_regions(
     ax = _styled(ax, "$x_1$", "$x_2$")
     second, best = np.sort(scores, axis=1)[:, -2:].T
     for k, score in enumerate(scores.T):
-        lead = (score - np.where(score == best, second, best)).reshape(x1.shape)
+        rival = np.where(score == best, second, best)
+        lead = np.ma.masked_invalid((score - rival).reshape(x1.shape))
         if lead.max() > 0:
-            colour = COLOURS[k % len(COLOURS)]
-            ax.contourf(x1, x2, lead, [0, lead.max()], colors=[colour], alpha=0.16)
+            ax.contourf(x1, x2, lead, [0, lead.max()], colors=[_colour(k)], alpha=0.16)
         if lead.min() < 0 < lead.max():
             ax.contour(x1, x2, lead, [0], colors=[palette.INK], linewidths=0.8)
     _scatter(ax, X[:, 0], X[:, 1], y)
@@ -68,16 +74,18 @@ def plot_function(
     """A function of one Value, or a one-input model, from `low` to `high`.
 
     With a `threshold`, the boundaries where it crosses that level are marked. `data` is (X, y).
+    Where the function has no value, the curve has a gap.
     """
     x = np.linspace(low, high, 2001)
-    outputs = predict(model, x)
+    outputs = _outputs(model, x)
     if outputs.shape[1] != 1:
         raise ValueError(f"plot_function draws one output, but this gives {outputs.shape[1]}.")
     points = _labelled(model, *data, inputs=1) if data is not None else None
     ax, f = _styled(ax, "$x$", ""), outputs[:, 0]
-    ax.plot(x, f, label=label, **_next_look(ax))
+    ax.plot(x, f, label=None if label is None else _listed(label), **_next_look(ax))
     if threshold is not None:
-        for k, i in enumerate(np.flatnonzero(np.diff(f > threshold))):
+        crosses = np.diff(f > threshold) & np.isfinite(f[:-1]) & np.isfinite(f[1:])
+        for k, i in enumerate(np.flatnonzero(crosses)):
             crossing = x[i] + (x[i + 1] - x[i]) * (threshold - f[i]) / (f[i + 1] - f[i])
             name = None if k else "boundary"
             ax.axvline(crossing, color=palette.MUTED, linestyle="--", linewidth=1, label=name)
@@ -95,9 +103,12 @@ def plot_loss(history: History | Mapping[str, History], ax: Axes | None = None) 
         raise TypeError("plot_loss needs what fit returned, or a dict of such histories.")
     ax = _styled(ax, "epoch", "loss")
     for name, run in runs.items():
-        ax.plot(run.loss, label=name or "training", **_next_look(ax))
+        marker = "o" if len(run.loss) == 1 else None  # a line through one point is invisible
+        ax.plot(run.loss, label=_listed(str(name) or "training"), marker=marker, **_next_look(ax))
         if run.validation_loss:
-            ax.plot(run.validation_loss, label=f"{name} validation".strip(), **_next_look(ax))
+            label = _listed(f"{name} validation".strip())
+            ax.plot(run.validation_loss, label=label, marker=marker, **_next_look(ax))
+    ax.locator_params(axis="x", integer=True, min_n_ticks=1)
     if all(loss > 0 for run in runs.values() for loss in run.loss + run.validation_loss):
         ax.set_yscale("log")
     ax.legend(fontsize="small")
@@ -113,11 +124,62 @@ def _labelled(model: Model, X: Any, y: Any, inputs: int) -> tuple[Array, Array]:
     return X, y[:, 0] if y.shape[1] == 1 else y.argmax(axis=1)
 
 
+def _outputs(model: Model, X: Array) -> Array:
+    """Like predict, but with NaN in each row that lies outside an operation's domain."""
+    try:
+        return np.asarray(predict(model, X))
+    except (ValueError, ArithmeticError) as error:
+        if not hasattr(error, "outside_domain"):
+            raise
+        rows = [_outputs_or_none(model, x) for x in X]
+        width = max(len(row or []) for row in rows)
+        if not width:
+            raise
+    return np.array([row or [np.nan] * width for row in rows])
+
+
+def _outputs_or_none(model: Model, x: Array) -> list[float] | None:
+    try:
+        return [y.data if isinstance(y, Value) else y for y in _run(model, x)]
+    except (ValueError, ArithmeticError) as error:
+        if not hasattr(error, "outside_domain"):
+            raise
+        return None
+
+
+def _run(model: Model, x: Array) -> list[Any]:
+    """The model's outputs for one row, with their graph."""
+    with never_dropping():
+        return as_list(model([Value(entry) for entry in x] if x.ndim else Value(float(x))))
+
+
 def _threshold(model: Model, X: Array, y: Array) -> float:
+    """Where one output turns from the first class to the second."""
+    output = _run(model, X[0])[0]
+    last_operation, loss = getattr(output, "op", None), getattr(model, "_fitted_loss", "")
+    if is_sigmoid(output) or is_softmax(output) or last_operation is STEP:
+        return 0.5
+    if y.min() < 0 or loss in ("binary_cross_entropy", "hinge"):
+        return 0.0
+    if loss == "squared_error":
+        return 0.5
+    # How it was trained is not known. Is it nearer to the targets as it is, or read as a logit?
     outputs = predict(model, X)[:, 0]
-    like_targets = y.min() >= 0 and np.abs(outputs - 0.5).max() <= 1
-    choices = (0.5, 0.0) if like_targets else (0.0, 0.5)
-    return max(choices, key=lambda level: np.sum((outputs > level) == (y > 0)))
+    as_logit = 0.5 + 0.5 * np.tanh(outputs / 2)  # the sigmoid, without overflow
+    return 0.5 if np.sum((outputs - y) ** 2) < np.sum((as_logit - y) ** 2) else 0.0
+
+
+def _colour(k: int) -> str:
+    """Class k's own. After the palette's, each hue is a golden angle on from the last."""
+    if k < len(COLOURS):
+        return COLOURS[k]
+    channels = colorsys.hls_to_rgb(k * 0.382 % 1, 0.45 + 0.15 * (k % 2), 0.8)
+    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
+
+
+def _listed(name: object) -> str:
+    """Matplotlib leaves a name that starts with _ out of a legend; a zero-width space hides it."""
+    return f"\u200b{name}" if str(name).startswith("_") else str(name)
 
 
 def _scatter(ax: Axes, x: Array, height: Array, y: Array) -> None:
@@ -128,7 +190,7 @@ def _scatter(ax: Axes, x: Array, height: Array, y: Array) -> None:
     for label in classes:
         k, chosen = max(int(label), 0), y == label
         look: dict[str, Any] = {
-            "color": COLOURS[k % len(COLOURS)],
+            "color": _colour(k),
             "marker": MARKERS[k % len(MARKERS)],
         }
         ax.scatter(x[chosen], height[chosen], size, label=f"class {label:g}", zorder=3, **look)

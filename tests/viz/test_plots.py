@@ -4,7 +4,7 @@ from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 
 import viz
-from micrograd_course import datasets, fit, lecture, nn
+from micrograd_course import datasets, fit, lecture, losses, nn
 
 
 @pytest.fixture
@@ -83,3 +83,45 @@ def test_named_runs_differ_in_look_and_only_positive_losses_get_a_log_scale(ax):
     assert a.get_color() != b.get_color() and a.get_linestyle() != b.get_linestyle()
     runs["a"].loss[-1] = 0
     assert viz.plot_loss(runs, Figure().subplots()).get_yscale() == "linear"
+
+
+@pytest.mark.parametrize(
+    ("loss", "squash", "boundary"),
+    [
+        (losses.binary_cross_entropy, None, 0),
+        (losses.squared_error, None, 0.5),
+        (losses.squared_error, "sigmoid", 0),
+    ],
+)
+@pytest.mark.parametrize("x1", [[0.2, 0.9], [-3, 5]])
+def test_the_boundary_follows_the_fit_whatever_the_data_suggests(ax, loss, squash, boundary, x1):
+    model = nn.MLP.from_arrays([([1, 0], 0)], output_activation=squash)
+    X = np.column_stack([x1, [0, 1]])
+    fit(model, X, [0, 1], loss, epochs=0)
+    viz.plot_regions(model, [*X, [-1, 0]], [0, 1, 0], ax)
+    assert filled(ax)[1].vertices[:, 0].min() == pytest.approx(boundary, abs=1e-4)
+
+
+def test_twelve_classes_have_twelve_colours(ax):
+    angles = np.arange(12) * np.pi / 6
+    X = np.column_stack([np.cos(angles), np.sin(angles)])
+    viz.plot_regions(nn.MLP.from_arrays([(X, [0] * 12)]), X, range(12), ax)
+    points = [c for c in ax.collections if isinstance(c, PathCollection)]
+    assert len({tuple(c.get_facecolor()[0]) for c in points}) == 12
+
+
+def test_one_epoch_is_a_point_and_any_name_is_in_the_legend(ax):
+    run = fit(nn.MLP(2, [1], seed=0), *datasets.xor(), epochs=1)
+    viz.plot_loss({0: run, "_base": run}, ax)
+    assert [line.get_marker() for line in ax.lines] == ["o", "o"]
+    assert [text.get_text().strip("\u200b") for text in ax.get_legend().texts] == ["0", "_base"]
+
+
+def test_a_function_has_a_gap_where_it_has_no_value_and_no_boundary_there(ax):
+    curve, boundary = viz.plot_function(lambda x: x.log(), 0, 2, ax, threshold=-1).lines
+    x, y = curve.get_data()
+    assert np.isnan(y[0]) and y[1:] == pytest.approx(np.log(x[1:]))
+    assert boundary.get_xdata()[0] == pytest.approx(np.exp(-1), rel=1e-5)
+    assert len(viz.plot_function(lambda x: 1 / x, -1, 1, ax, threshold=0).lines) == 3
+    with pytest.raises(ValueError, match="log needs a positive"):
+        viz.plot_function(lambda x: x.log(), -2, -1, ax)
