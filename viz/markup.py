@@ -33,7 +33,8 @@ def text(words: str, x: float, y: float, size: float, fill: str, /, **more: obje
 
 def line_of(spans: str, left: float, y: float, /, **more: object) -> str:
     """Text made of spans. It is anchored at its start: LibreOffice centres each span on its own."""
-    return tag("text", spans, x=left, y=y, text_anchor="start", **more)
+    keep_spaces = {"xml:space": "preserve"}  # which it would trim from the ends of each span
+    return tag("text", spans, x=left, y=y, text_anchor="start", **keep_spaces, **more)
 
 
 def name_span(label: str, size: float = measure.NAME_SIZE, slant: str = "italic") -> str:

@@ -23,8 +23,10 @@ AIM_WIDTH, MOST_AIMS = 2, 1_000
 STYLE = (
     ".micrograd-picture .edge:hover .hit, .micrograd-picture .aim:hover path "
     f"{{ stroke: {palette.HIGHLIGHT}; stroke-width: 6px; stroke-opacity: 0.8 }} "
-    "@media screen { .micrograd-picture .hint { display: inline } }"
+    "@media screen { .micrograd-picture .hint { display: inline } "
+    f".micrograd-picture .off {{ fill: {palette.MUTED} }} }}"
 )
+_HIDDEN = {"display": "none", "fill": "none"}
 
 
 class _Colours(Enum):
@@ -288,9 +290,9 @@ def _off(box: Box) -> str:
     """The mark of a unit whose slope is 0. It is there but not displayed while the unit is on."""
     if box.output is None:
         return ""
-    display = None if box.kind is Kind.INACTIVE else "none"
-    style = {"font_size": measure.TEXT_SIZE, "fill": palette.MUTED}
-    return tag("tspan", measure.off_mark(box), class_="off", display=display, **style)
+    # LibreOffice ignores a span's display, so a hidden one has no fill either.
+    look = {"fill": palette.MUTED} if box.kind is Kind.INACTIVE else _HIDDEN
+    return tag("tspan", measure.off_mark(box), class_="off", font_size=measure.TEXT_SIZE, **look)
 
 
 def _numbers(row: Row) -> list[tuple[_Colours, str, dict[str, object]]]:
