@@ -1,5 +1,6 @@
 """Lay out the operations view: choose the columns, have the parts placed, and join them up."""
 
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 from ..measure import box_size, pill_size
@@ -65,6 +66,7 @@ def _place_with_fans(scene: Scene, sizes: Sizes, fans: dict[Box, Fan], timeout: 
         fan = fans.get(arrow.target)
         room[arrow] = (min(120, 6 * len(fan.arrows)), 1) if fan else sizes[arrow]
     centre, to_label = _place(folded, room, timeout)
+    _level_activations(folded, fans, room, (centre, to_label))
 
     lefts: dict[int, float] = {}  # of each column
     rights: dict[int, float] = {}
@@ -87,6 +89,28 @@ def _place_with_fans(scene: Scene, sizes: Sizes, fans: dict[Box, Fan], timeout: 
                 curve = [*to_label[arrow], *bend(to_label[arrow][-1], entry)]
             to_label[arrow] = [*curve, *bend(curve[-1], (x, y))]
     return centre, to_label
+
+
+def _level_activations(scene: Scene, fans: dict[Box, Fan], room: Sizes, placed: Placement) -> None:
+    """Put each h level with its z, where a column holds nothing else and leads only to fans."""
+    centre, to_label = placed
+    crossing: dict[int, list[Arrow]] = defaultdict(list)  # by the column on the gap's right
+    for arrow in scene.arrows:
+        if arrow.source.column + 1 < arrow.target.column:
+            return  # it was led around the boxes as they stand
+        crossing[arrow.target.column].append(arrow)
+    boxes_in = Counter(box.column for box in scene.boxes)
+    for column, arrows in crossing.items():
+        sums = {arrow.source for arrow in arrows if arrow.source in fans}
+        units = {arrow.target for arrow in arrows if arrow.target not in fans}
+        one_to_one = len(sums) == len(units) == len(arrows) == boxes_in[column]
+        if one_to_one and all(arrow.target in fans for arrow in crossing.get(column + 1, [])):
+            for arrow in arrows:
+                x, y = centre[arrow.source]
+                centre[arrow] = (centre[arrow][0], y)
+                centre[arrow.target] = (centre[arrow.target][0], y)
+                start = (x + room[arrow.source][0] / 2, y)
+                to_label[arrow] = [start, *bend(start, centre[arrow])]
 
 
 def _place(scene: Scene, sizes: Sizes, timeout: float) -> Placement:

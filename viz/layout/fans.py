@@ -1,4 +1,4 @@
-"""A weighted sum with its inputs in a fixed order, which a layout then places as a single box.
+"""A weighted sum or a loss with its inputs in a fixed order, placed by a layout as a single box.
 
 Left to itself, a layout orders each neuron's inputs so as to save crossings, and so differently in
 each neuron.
@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from ..scene import Arrow, Box, Point, Scene
 
 SPACE = 5  # from one input to the next below it
+APART = 20  # from one sum's last input to the next one's first
 REACH = 12  # from a weight's box to the label on its edge
 
 
@@ -26,13 +27,16 @@ class Fan:
             max(sizes[arrow][1], sizes[arrow.source][1] if arrow.source in own else 0) + SPACE
             for arrow in arrows
         ]
-        self._own_width = max((sizes[box][0] + REACH for box in own), default=0.0)
+        self.own_width = max((sizes[box][0] + REACH for box in own), default=0.0)
         self.label_width = max(sizes[arrow][0] for arrow in arrows)
-        converging = min(120, 14 + 4 * len(arrows))
-        width, height = sizes[self._target]
-        self.size = (
-            self._own_width + self.label_width + converging + width,
-            max(height, sum(self._heights)),
+
+    @property
+    def size(self) -> Point:
+        converging = min(120, 14 + 4 * len(self.arrows))
+        width, height = self._sizes[self._target]
+        return (
+            self.own_width + self.label_width + converging + width,
+            max(height, sum(self._heights)) + APART,
         )
 
     def places(self, centre: Point) -> dict[Box | Arrow, Point]:
@@ -42,9 +46,9 @@ class Fan:
         places: dict[Box | Arrow, Point] = {self._target: (target_x, centre[1])}
         for arrow, height in zip(self.arrows, self._heights):
             y = top + height / 2
-            places[arrow] = (left + self._own_width + self.label_width / 2, y)
+            places[arrow] = (left + self.own_width + self.label_width / 2, y)
             if arrow.source in self.own:
-                places[arrow.source] = (left + (self._own_width - REACH) / 2, y)
+                places[arrow.source] = (left + (self.own_width - REACH) / 2, y)
             top += height
         return places
 
@@ -61,4 +65,9 @@ def fans_of(scene: Scene, sizes: Mapping[Box | Arrow, Point]) -> dict[Box, Fan]:
             leaves = [arrow.source for arrow in arrows if arrow.source not in arriving]
             own = {leaf for leaf in leaves if uses[leaf] == 1 and leaf.band == box.band}
             fans[box] = Fan(arrows, own, sizes)
+    for band in {box.band for box in fans}:  # a layer's neurons line up
+        layer = [fan for box, fan in fans.items() if box.band == band]
+        widths = max(fan.own_width for fan in layer), max(fan.label_width for fan in layer)
+        for fan in layer:
+            fan.own_width, fan.label_width = widths
     return fans

@@ -12,6 +12,7 @@ from .. import palette
 from ..scene import NO_NODE, Arrow, Box, Kind, Row, Scene, edge_key
 from .captions import caption_of
 from .network import Network
+from .targets import LOSSES
 
 FORWARD = (palette.FORWARD, "Forward: values flow along the arrows.")
 BACKWARD = (
@@ -20,6 +21,7 @@ BACKWARD = (
 )
 DEAD = (palette.MUTED, "Dashed grey: no gradient flows along this edge.")
 PARAMETER = (palette.MUTED, "Square corners: a parameter.")
+PAIRED = (DOT, *LOSSES)  # each input in the first half has a partner in the second
 
 
 def operations_scene(network: Network) -> Scene:
@@ -58,7 +60,7 @@ def boxes_and_arrows(
         kind = Kind.PARAMETER if node.role == Role.PARAMETER else Kind.NODE
         row = Row(i, node.data, gradient[node])
         box = box_of[node] = Box(name[node], caption_of(node, name), [row], kind, band=band[node])
-        box.ordered = node.op is DOT
+        box.ordered = node.op in PAIRED
         for position in _positions(node):
             x, slope = node.inputs[position], node.slopes[position]
             edges = [edge_key(i, position)]
@@ -75,7 +77,7 @@ def boxes_and_arrows(
 def _positions(node: Value) -> list[int]:
     """The order in which its inputs are drawn. A weighted sum's is w₁, x₁, w₂, x₂, ..., b."""
     count = len(node.inputs)
-    if node.op is not DOT:
+    if node.op not in PAIRED:
         return list(range(count))
     terms = count // 2
     pairs = [position for k in range(terms) for position in (k, terms + k)]
