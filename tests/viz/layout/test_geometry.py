@@ -97,7 +97,7 @@ def test_cells_and_text_lie_in_their_box_and_apart(svg):
         ]
         cells = [(x, y, x + width, y + height) for x, y, width, height in cells[1:]]
         assert overlapping(cells) == 0 and all(encloses(frame(box), cell) for cell in cells)
-        texts = [t for t in tagged(box, "text") if t.get("class") in ("value", "gradient")]
+        texts = [t for t in tagged(box, "text") if t.get("class") in ("value", "gradient", "given")]
         assert all(holds(c, float(t.get("x")), float(t.get("y"))) for c, t in zip(cells, texts))
 
 

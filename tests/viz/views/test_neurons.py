@@ -45,5 +45,5 @@ def test_between_two_wide_layers_each_weight_is_shown_on_pointing():
     tips = [words(edge).split("=")[1].split(", gradient") for edge in having(svg, "edge")[:36]]
     expected = np.column_stack([values(weights).ravel(), grads(weights).ravel()])
     assert np.array(tips, dtype=float) == pytest.approx(expected, rel=1e-3)
-    assert len(having(svg, "pill")) == 6 and "point at an edge" in svg
-    assert "point at an edge" not in viz.draw(nn.MLP(6, [5, 1], seed=0)([1] * 6), "neurons").svg
+    assert len(having(svg, "pill")) == 6 and "Point at an edge" in svg
+    assert "Point at an edge" not in viz.draw(nn.MLP(6, [5, 1], seed=0)([1] * 6), "neurons").svg
