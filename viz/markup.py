@@ -1,14 +1,27 @@
 """SVG elements and typeset text. Whatever a user wrote is escaped here."""
 
+from enum import Enum
 from html import escape
 
 from micrograd_course.text.notation import Part, label_parts
 
 from . import measure, palette
+from .measure import INSET, ROW
 
 SANS = "Arial, Helvetica, 'Liberation Sans', sans-serif"
 # The PNG and PDF converter drops text whose fonts are all missing, but brings Liberation Sans.
 SERIF = "'Times New Roman', Times, 'Liberation Serif', serif, 'Liberation Sans'"
+
+
+class Colours(Enum):
+    """A number's ink, and the tint of its cell."""
+
+    VALUE = (palette.FORWARD, palette.FORWARD_TINT)
+    GRADIENT = (palette.BACKWARD, palette.BACKWARD_TINT)
+    ZERO = (palette.MUTED, palette.ZERO_TINT)
+
+    def __init__(self, ink: str, tint: str) -> None:
+        self.ink, self.tint = ink, tint
 
 
 def tag(element: str, content: str = "", /, **attributes: object) -> str:
@@ -29,6 +42,14 @@ def _attribute(value: object) -> str:
 
 def text(words: str, x: float, y: float, size: float, fill: str, /, **more: object) -> str:
     return tag("text", escape(words), x=x, y=y, font_size=size, fill=fill, **more)
+
+
+def tinted_cell(
+    words: str, x: float, y: float, width: float, colours: Colours, /, **more: object
+) -> str:
+    shape = tag("rect", x=x, y=y, width=width, height=ROW - INSET, rx=4, fill=colours.tint)
+    size = measure.NUMBER_SIZE
+    return shape + text(words, x + width / 2, y + 16, size, colours.ink, font_weight="bold", **more)
 
 
 def line_of(spans: str, left: float, y: float, /, **more: object) -> str:

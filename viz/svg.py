@@ -6,18 +6,16 @@ number of pictures can share a page. Only pointing needs that sheet.
 
 import math
 from collections.abc import Iterator
-from enum import Enum
 from html import escape
 
 from micrograd_course.text.notation import Part, typeset_number
-from micrograd_course.text.styles import TEXT
 
 from . import measure, palette
-from .markup import SANS, caption_span, line_of, name_span, tag, text
-from .measure import HEADING, INSET, LABEL_SIZE, ROW, box_size, text_width
+from .header import MARGIN, header_of
+from .markup import SANS, Colours, caption_span, line_of, name_span, tag, text, tinted_cell
+from .measure import HEADING, INSET, LABEL_SIZE, ROW, box_size
 from .scene import NO_NODE, Arrow, Box, Kind, Row, Scene
 
-MARGIN = 18
 HIT_WIDTH = 10  # of the unpainted strip along an edge, in which a pointer finds it
 AIM_WIDTH, MOST_AIMS = 2, 1_000
 STYLE = (
@@ -29,22 +27,11 @@ STYLE = (
 _HIDDEN = {"display": "none", "fill": "none"}
 
 
-class _Colours(Enum):
-    """A number's ink, and the tint of its cell."""
-
-    VALUE = (palette.FORWARD, palette.FORWARD_TINT)
-    GRADIENT = (palette.BACKWARD, palette.BACKWARD_TINT)
-    ZERO = (palette.MUTED, palette.ZERO_TINT)
-
-    def __init__(self, ink: str, tint: str) -> None:
-        self.ink, self.tint = ink, tint
-
-
 def to_svg(scene: Scene) -> str:
     left, top, right, bottom = _extent(scene)
     pad, headroom = (12, 34) if scene.bands else (0, 4)
     drawing_width = right - left + 2 * pad
-    header, header_width, header_height = _header(scene, drawing_width)
+    header, header_width, header_height = header_of(scene, drawing_width)
     width = math.ceil(max(drawing_width, header_width) + 2 * MARGIN)
     height = math.ceil(header_height + headroom + bottom - top + pad + MARGIN)
     shift = f"{(width - drawing_width) / 2 + pad - left:.1f} {header_height + headroom - top:.1f}"
@@ -88,55 +75,6 @@ def _extent(scene: Scene) -> tuple[float, float, float, float]:
     xs = [x + side * width / 2 for x, _, width, _ in things for side in (-1, 1)]
     ys = [y + side * height / 2 for _, y, _, height in things for side in (-1, 1)]
     return min(xs), min(ys), max(xs), max(ys)
-
-
-def _header(scene: Scene, room: float) -> tuple[str, float, float]:
-    """The title and the legend, side by side if they fit; and their width and height."""
-    start = {"text_anchor": "start"}
-    title_width = max(
-        text_width(scene.title, 21), sum(measure.label_width(piece, 16) for piece in scene.subtitle)
-    )
-    sentences = [*(sentence for _, sentence in scene.legend), scene.hint]
-    legend_width = 134 + max(text_width(sentence, 12.5) for sentence in sentences)
-    beside = title_width + 24 + legend_width <= room
-    x, y = (
-        (MARGIN + min(room, max(1600, title_width + 24 + legend_width)) - legend_width, 12.0)
-        if beside
-        else (MARGIN, 68.0)
-    )
-    root = TEXT.name(scene.root) if measure.label_width(scene.root) < 16 else "out"
-    key = [
-        tag(
-            "rect",
-            x=x,
-            y=y,
-            width=122,
-            height=HEADING + ROW,
-            rx=7,
-            fill="white",
-            stroke=palette.LINE,
-        ),
-        text("node", x + 61, y + 18, 13, palette.INK),
-        _cell("value", x + INSET, y + HEADING, 48, _Colours.VALUE),
-        _cell(f"∂{root}/∂·", x + 54, y + HEADING, 65, _Colours.GRADIENT),
-    ]
-    subtitle = "".join(name_span(piece, 16, "normal") for piece in scene.subtitle)
-    parts = [
-        text(scene.title, MARGIN, 32, 20, palette.INK, font_weight="bold", **start),
-        line_of(subtitle, MARGIN, 55, class_="subtitle"),
-        *key,
-        *(
-            text(sentence, x + 134, y + 13 + 16 * i, 12.5, colour, **start)
-            for i, (colour, sentence) in enumerate(scene.legend)
-        ),
-    ]
-    lines = len(scene.legend)
-    if scene.hint:
-        hidden = {"class_": "hint", "display": "none", **start}
-        parts.append(text(scene.hint, x + 134, y + 13 + 16 * lines, 12.5, palette.INK, **hidden))
-        lines += 1
-    height = y + 16 * max(3, lines) + 16
-    return "".join(parts), max(title_width, legend_width), height
 
 
 def _bands(scene: Scene, left: float, top: float, right: float, bottom: float) -> Iterator[str]:
@@ -258,7 +196,7 @@ def _box(box: Box) -> str:
             cells += line_of(name_span(row.label, LABEL_SIZE), left + 8, y + 15)
         for k, (colours, words, node) in enumerate(_numbers(row)):
             x = left + side + INSET + k * (cell + INSET)
-            cells += _cell(words, x, y, cell, colours, **node)
+            cells += tinted_cell(words, x, y, cell, colours, **node)
         is_marked = (row.label or box.compact) and row.node != NO_NODE
         shapes += tag("g", cells, class_="row", data_node=row.node) if is_marked else cells
     classes = "node" if box.kind is Kind.NODE else f"node {box.kind}"
@@ -276,13 +214,15 @@ def _table(box: Box, left: float, top: float, width: float) -> str:
     for i, share in enumerate(box.shares, 1):
         y = top + i * ROW
         shapes += line_of(name_span(share.logit.label, LABEL_SIZE), left + 8, y + 15)
-        p = _cell(typeset_number(share.p), xs[0], y, cell, _Colours.VALUE, class_="probability")
+        p = tinted_cell(
+            typeset_number(share.p), xs[0], y, cell, Colours.VALUE, class_="probability"
+        )
         shapes += tag(
             "g", p, class_="derived", data_softmax_of=share.logit.node, data_logits=logits
         )
         target, gradient = _numbers(share.target)[0], _numbers(share.logit)[1]
         for x, (colours, words, marks) in zip(xs[1:], [target, gradient]):
-            shapes += _cell(words, x, y, cell, colours, **marks)
+            shapes += tinted_cell(words, x, y, cell, colours, **marks)
     return shapes
 
 
@@ -295,27 +235,19 @@ def _off(box: Box) -> str:
     return tag("tspan", measure.off_mark(box), class_="off", font_size=measure.TEXT_SIZE, **look)
 
 
-def _numbers(row: Row) -> list[tuple[_Colours, str, dict[str, object]]]:
+def _numbers(row: Row) -> list[tuple[Colours, str, dict[str, object]]]:
     """The value and the gradient: the colours of each, its text, and what marks it for a reader."""
     gradient = "–" if row.gradient is None else typeset_number(row.gradient)
     if row.node == NO_NODE:
-        return [(_Colours.VALUE, typeset_number(row.value), {"class_": "given"})]
+        return [(Colours.VALUE, typeset_number(row.value), {"class_": "given"})]
     return [
-        (_Colours.VALUE, typeset_number(row.value), {"class_": "value", "data_node": row.node}),
+        (Colours.VALUE, typeset_number(row.value), {"class_": "value", "data_node": row.node}),
         (
-            _Colours.GRADIENT if row.gradient else _Colours.ZERO,
+            Colours.GRADIENT if row.gradient else Colours.ZERO,
             gradient,
             {"class_": "gradient", "data_node": row.node},
         ),
     ]
-
-
-def _cell(
-    words: str, x: float, y: float, width: float, colours: _Colours, /, **more: object
-) -> str:
-    shape = tag("rect", x=x, y=y, width=width, height=ROW - INSET, rx=4, fill=colours.tint)
-    size = measure.NUMBER_SIZE
-    return shape + text(words, x + width / 2, y + 16, size, colours.ink, font_weight="bold", **more)
 
 
 def _group(shapes: str, classes: str, tip: str, thing: Box | Arrow) -> str:
