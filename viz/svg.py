@@ -20,7 +20,8 @@ HIT_WIDTH = 10  # of the unpainted strip along an edge, in which a pointer finds
 AIM_WIDTH, MOST_AIMS = 2, 1_000
 STYLE = (
     ".micrograd-picture .edge:hover .hit, .micrograd-picture .aim:hover path "
-    f"{{ stroke: {palette.HIGHLIGHT}; stroke-width: 6px; stroke-opacity: 0.8 }} "
+    f"{{ stroke: {palette.HIGHLIGHT}; stroke-opacity: 0.6 }} "
+    ".micrograd-picture .aim:hover path { stroke-width: 6px; stroke-opacity: 0.9 } "
     "@media screen { .micrograd-picture .hint { display: inline } "
     f".micrograd-picture .off {{ fill: {palette.MUTED} }} }}"
 )
