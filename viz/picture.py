@@ -5,9 +5,10 @@ import webbrowser
 from functools import cached_property
 from pathlib import Path
 
+from micrograd_course import files
 from micrograd_course.record import Record
 
-from . import files, notebook
+from . import notebook
 from .dot_source import to_dot
 from .export import to_pdf, to_png
 from .limits import check_export, seconds_for_text

@@ -3,9 +3,7 @@
 import argparse
 from pathlib import Path
 
-from viz import files
-
-from .. import exercise
+from .. import exercise, files
 from .output import add_output, say
 
 FORMATS = {".txt": "text", ".md": "markdown", ".tex": "latex"}

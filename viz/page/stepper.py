@@ -8,9 +8,10 @@ from importlib import resources
 from pathlib import Path
 from string import Template
 
+from micrograd_course import files
 from micrograd_course.record import Record
 
-from .. import files, notebook
+from .. import notebook
 from .content import page_content
 from .slides import slides
 
