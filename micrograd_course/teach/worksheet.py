@@ -13,7 +13,7 @@ from ..nested import Array, values
 from ..nn import MLP, Layer, Neuron
 from ..record import Record
 from ..text.document import Block, Document, Heading
-from ..text.equations import Equation, as_typed, worked
+from ..text.equations import Equation, Question, as_typed, worked
 from ..text.formulas import Blank, Name
 from ..text.notation import indexed
 from .activations import definitions
@@ -105,7 +105,8 @@ class Worksheet(Document):
     def _equation(self, line: Line) -> Equation:
         stated, result = [line.symbol, line.formula], self._numbers[line.name]
         if not self.solved:
-            return Equation([*stated, shown(result, lambda x: Blank())], f"({line.name})")
+            gaps = shown(result, lambda x: Blank())
+            return Question([*stated, gaps], f"({line.name})", line.name, result.shape)
         working = [line.put_in(self._numbers)] if line.put_in else []
         return worked(stated, working, shown(result))
 

@@ -24,6 +24,14 @@ class Equation:
     remark: str = ""
 
 
+@dataclass(frozen=True)
+class Question(Equation):
+    """An equation whose last side is left blank, for the answer that has this name and shape."""
+
+    name: str = ""
+    shape: tuple[int, ...] = ()
+
+
 def worked(
     stated: Sequence[Formula],
     working: Sequence[Formula],
