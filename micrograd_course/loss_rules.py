@@ -30,6 +30,19 @@ SQUARED_ERROR = on_vectors(
     "squared_error", _outputs_and_targets, _squared_error, _squared_error_slopes
 )
 
+
+def _half_squared_error_slopes(y_hat: Vector, y: Vector, loss: Number) -> tuple[Vector, Vector]:
+    to_outputs = each(lambda out, target: out - target, y_hat, y)
+    return to_outputs, each(lambda slope: -slope, to_outputs)
+
+
+HALF_SQUARED_ERROR = on_vectors(
+    "half_squared_error",
+    _outputs_and_targets,
+    lambda y_hat, y: 0.5 * _squared_error(y_hat, y),
+    _half_squared_error_slopes,
+)
+
 # Two classes
 
 HINGE = Op(

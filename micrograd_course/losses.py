@@ -13,7 +13,15 @@ from .probabilities import is_sigmoid, is_softmax
 from .roles import Role
 from .text.notation import counted
 
-__all__ = ["binary_cross_entropy", "cross_entropy", "hinge", "one_hot", "softmax", "squared_error"]
+__all__ = [
+    "binary_cross_entropy",
+    "cross_entropy",
+    "half_squared_error",
+    "hinge",
+    "one_hot",
+    "softmax",
+    "squared_error",
+]
 
 
 def squared_error(y_hat: Any, y: Any) -> Value:
@@ -24,6 +32,16 @@ def squared_error(y_hat: Any, y: Any) -> Value:
     """
     outputs, targets = _paired(y_hat, y, "squared_error")
     return apply(rules.SQUARED_ERROR, *outputs, *targets)
+
+
+def half_squared_error(y_hat: Any, y: Any) -> Value:
+    """½(ŷ - y)², summed over the outputs. Its slope is ŷ - y.
+
+    >>> half_squared_error(Value(-3), 1).data
+    8.0
+    """
+    outputs, targets = _paired(y_hat, y, "half_squared_error")
+    return apply(rules.HALF_SQUARED_ERROR, *outputs, *targets)
 
 
 def binary_cross_entropy(logit: Any, y: Any, from_logits: bool = True) -> Value:

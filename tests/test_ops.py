@@ -50,6 +50,7 @@ REFERENCE = {
     "min": (min, anywhere(2), 2),
     "sum": (lambda a, b, c: a + b + c, anywhere(3), 3),
     "dot": (lambda a, b, c, d, e: a * c + b * d + e, anywhere(5), 5),
+    "half_squared_error": (lambda a, b, c, d: ((a - c) ** 2 + (b - d) ** 2) / 2, anywhere(4), 4),
     "squared_error": (lambda a, b, c, d: (a - c) ** 2 + (b - d) ** 2, anywhere(4), 4),
     "binary_cross_entropy": (
         lambda z, y: -y * mp.log(mp.sigmoid(z)) - (1 - y) * mp.log(mp.sigmoid(-z)),

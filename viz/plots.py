@@ -161,7 +161,7 @@ def _threshold(model: Model, X: Array, y: Array) -> float:
         return 0.5
     if y.min() < 0 or loss in ("binary_cross_entropy", "hinge"):
         return 0.0
-    if loss == "squared_error":
+    if loss in ("squared_error", "half_squared_error"):
         return 0.5
     # How it was trained is not known. Is it nearer to the targets as it is, or read as a logit?
     outputs = predict(model, X)[:, 0]

@@ -14,6 +14,7 @@ from ..scene import NO_NODE, Row, Share
 # Each takes its outputs and then as many targets.
 LOSSES = (
     rules.SQUARED_ERROR,
+    rules.HALF_SQUARED_ERROR,
     rules.HINGE,
     rules.BINARY_CROSS_ENTROPY,
     rules.BINARY_LOG_LOSS,
