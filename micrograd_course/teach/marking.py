@@ -12,7 +12,7 @@ from ..checks import checked_array
 from ..nested import Array
 from ..text.document import Block, Document, Heading
 from ..text.notation import counted
-from .lines import Line, Numbers, Rule
+from .problems.layers import Line, Numbers, Rule
 
 
 class Verdict(StrEnum):

@@ -16,10 +16,10 @@ from ..text.document import Block, Document, Heading
 from ..text.equations import Equation, Question, as_typed, worked
 from ..text.formulas import Blank, Name
 from ..text.notation import indexed
-from .activations import definitions
 from .arrays import shown
-from .lines import Line, lines_of
 from .marking import Marks, mark
+from .problems.activations import definitions
+from .problems.layers import Line, lines_of
 
 
 class Worksheet(Document):

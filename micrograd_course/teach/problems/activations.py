@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from ..engine import Value
-from ..nested import Array
-from ..nn import Layer
-from ..text.document import Block
-from ..text.equations import Equation, as_typed
-from ..text.formulas import ZERO, Formula, Leaf, Name, Number, Operator, call, with_leaves_changed
-from ..text.notation import abridged, indexed
-from .node_formulas import written_out
+from ...engine import Value
+from ...nested import Array
+from ...nn import Layer
+from ...text.document import Block
+from ...text.equations import Equation, as_typed
+from ...text.formulas import ZERO, Formula, Leaf, Name, Number, Operator, call, with_leaves_changed
+from ...text.notation import abridged, indexed
+from ..node_formulas import written_out
 
 MOST_OPERATIONS = 12  # in a definition
 _NAMES = {"relu": "ReLU", "sigmoid": "σ", "tanh": "tanh", "step": "step"}

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .. import losses
-from ..engine import Value
-from ..nested import Array, values
-from ..nn import MLP, Layer
-from ..record import Record
-from ..text.formulas import (
+from ... import losses
+from ...engine import Value
+from ...nested import Array, values
+from ...nn import MLP, Layer
+from ...record import Record
+from ...text.formulas import (
     TWO,
     Formula,
     Gradient,
@@ -31,9 +31,9 @@ from ..text.formulas import (
     times,
     transposed,
 )
-from ..text.notation import indexed
+from ...text.notation import indexed
+from ..arrays import shown
 from .activations import activation_of, function_name
-from .arrays import shown
 
 Numbers = Mapping[str, Array]  # the givens and the lines so far, by name
 Rule = Callable[[Numbers], Array]
