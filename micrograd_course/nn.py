@@ -195,6 +195,8 @@ class MLP(Module):
     ) -> MLP:
         """A network with the given (W, b) for each layer. W is outputs × inputs.
 
+        A layer whose b is None has no biases.
+
         >>> MLP.from_arrays([([[1, -1], [1, 1]], [0, 0]), ([1, -1], 0)])([1, 2]).data
         -3.0
         """
@@ -203,7 +205,7 @@ class MLP(Module):
             if not isinstance(pair, tuple | list) or len(pair) != 2:
                 raise TypeError(f"Layer {i} should be a pair (W, b): from_arrays([(W1, b1), ...]).")
             W = np.atleast_2d(checked_array(pair[0], f"W{i}"))
-            b = checked_array(pair[1], f"b{i}").ravel()
+            b = np.zeros(len(W)) if pair[1] is None else checked_array(pair[1], f"b{i}").ravel()
             sizes = sizes or [W.shape[-1]]
             if W.shape != (len(b), sizes[-1]):
                 raise ValueError(
@@ -211,10 +213,16 @@ class MLP(Module):
                     f"entry of b{i}, and a column for each input of layer {i}."
                 )
             sizes.append(len(b))
-            state |= {f"layers.{i - 1}.weight": W, f"layers.{i - 1}.bias": b}
+            state[f"layers.{i - 1}.weight"] = W
+            if pair[1] is not None:
+                state[f"layers.{i - 1}.bias"] = b
         if not sizes:
             raise ValueError("from_arrays needs at least one layer: from_arrays([(W1, b1), ...]).")
         model = cls(sizes[0], sizes[1:], activation, output_activation, seed=0)
+        for i, layer in enumerate(model.layers):
+            if f"layers.{i}.bias" not in state:
+                for neuron in layer.neurons:
+                    neuron.b = None
         model.load_state_dict(state)
         return model
 
