@@ -108,7 +108,7 @@ def _constant(slope: Formula) -> Slope:
 
 
 def _slope_to_base(x: Formula, p: Formula, y: Formula) -> Formula:
-    return times(p, power(x, minus(p, ONE)))
+    return times(p, x if p == TWO else power(x, minus(p, ONE)))
 
 
 def _share_of_tie(position: int, inputs: Inputs, y: Formula) -> Formula:
