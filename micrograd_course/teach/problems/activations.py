@@ -1,56 +1,102 @@
-"""What a Worksheet calls a layer's activation, and how it defines one that the lecture does not."""
+"""The two lines that go through a layer's activation, and their slips."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
 
 from ...engine import Value
-from ...nested import Array
+from ...nested import Array, values
 from ...nn import Layer
-from ...text.document import Block
-from ...text.equations import Equation, as_typed
-from ...text.formulas import ZERO, Formula, Leaf, Name, Number, Operator, call, with_leaves_changed
-from ...text.notation import abridged, indexed
-from ..node_formulas import written_out
+from ...record import Record
+from ...text.formulas import Formula, call, entrywise, is_positive
+from ..rounding import Numbers, Rule, rounded
+from .convention import Convention
+from .definitions import activation_of, function_name
+from .line import HAND_DIGITS, Line, Slip
 
-MOST_OPERATIONS = 12  # in a definition
-_NAMES = {"relu": "ReLU", "sigmoid": "σ", "tanh": "tanh", "step": "step"}
-_Z = Name("z")
-
-
-def activation_of(layer: Layer) -> str | None:
-    """The name that all its neurons were given. A function's own name proves nothing."""
-    first, *others = [n.activation if n.nonlin and n.activation else "none" for n in layer.neurons]
-    if isinstance(first, str) and all(other == first for other in others):
-        return first
-    return None
+SLOPE_FROM_OUTPUT: dict[str | None, Callable[[Array], Array]] = {
+    "relu": lambda h: np.where(h > 0, 1.0, 0.0),
+    "sigmoid": lambda h: h * (1 - h),
+    "tanh": lambda h: 1 - h * h,
+}
 
 
-def function_name(layer: Layer, i: int) -> str:
-    """What the sheet calls the activation of layer i."""
-    return _NAMES.get(activation_of(layer) or "", indexed("a", [i]))
+class Activation:
+    def __init__(self, layer: Layer, i: int, convention: Convention) -> None:
+        self.layer, self.convention = layer, convention
+        self.name, self.written = activation_of(layer), function_name(layer, i)
 
+    def of(self, z: Array) -> Array:
+        """a(z), from the layer's own neurons."""
+        return values([neuron.activate(Value(x)) for neuron, x in zip(self.layer.neurons, z)])
 
-def definitions(layer: Layer, i: int, z: Array) -> Iterator[Block]:
-    """A function may branch on z, so each unit's formula is the one that it used for this z."""
-    activation, applied = activation_of(layer), call(function_name(layer, i), _Z)
-    if activation == "step":
-        yield Equation([applied, Operator.IS_AT_LEAST.of(_Z, ZERO)], "its slope is taken as 0")
-    if activation is not None:
-        return
-    units: dict[Formula | None, list[int]] = {}
-    for j, (neuron, number) in enumerate(zip(layer.neurons, z), 1):
-        leaf = Value(number)
-        formula = written_out(neuron.activate(leaf), {leaf: _Z}, MOST_OPERATIONS)
-        units.setdefault(formula, []).append(j)
-    for formula, numbers in units.items():
-        where = f"in layer {i}"
-        if len(units) > 1:
-            noun = "unit" if len(numbers) == 1 else "units"
-            where += f", for {noun} {', '.join(abridged(numbers))}"
-        if formula is None:
-            yield Equation([applied], f"is the model's own activation {where}: too long to write")
-        else:
-            yield Equation([applied, with_leaves_changed(formula, _in_full)], where)
+    def slope_at(self, z: Array) -> Array:
+        """a′(z)."""
+        slopes = []
+        for neuron, x in zip(self.layer.neurons, map(Value, z)):
+            slopes.append(Record(neuron.activate(x), "check").gradient.get(x, 0.0))
+        return np.array(slopes)
 
+    def forward(self, z: str, h: str) -> Line:
+        symbol = self.convention.symbol
+        slips: list[Slip] = [("z used for h", lambda n: n[z])]
+        if self.name == "sigmoid":
+            slips.append(("the minus in σ's exponent lost", lambda n: self.of(-n[z])))
+            slips.append(("tanh used for σ", lambda n: np.tanh(n[z])))
+        if self.name == "tanh":
+            slips.append(("σ used for tanh", lambda n: 1 / (1 + np.exp(-n[z]))))
+            slips.append(("tan used for tanh", lambda n: np.tan(n[z])))
+        formula = symbol(z) if self.name == "none" else call(self.written, symbol(z))
+        return Line(h, symbol(h), formula, lambda n: self.of(n[z]), slips=slips)
 
-def _in_full(leaf: Leaf) -> Leaf:
-    return as_typed(leaf.value) if isinstance(leaf, Number) else leaf
+    def backward(self, z: str, h: str) -> Line:
+        c, dh = self.convention, f"d{h}"
+        return Line(
+            f"d{z}",
+            c.symbol(f"d{z}"),
+            self._chain_rule(c.symbol(dh), c.symbol(z)),
+            lambda n: n[dh] * self.slope_at(n[z]),
+            lambda n: entrywise(c.shown(n[dh]), c.shown(self.slope_at(n[z]))),
+            self._backward_slips(z, h),
+            self._ways_from_the_output(h),
+        )
+
+    def _chain_rule(self, dh: Formula, z: Formula) -> Formula:
+        if self.name == "none":
+            return dh
+        return entrywise(dh, is_positive(z) if self.name == "relu" else call(f"{self.written}′", z))
+
+    def _ways_from_the_output(self, h: str) -> list[Rule]:
+        if self.name not in SLOPE_FROM_OUTPUT:
+            return []
+        slope, dh = SLOPE_FROM_OUTPUT[self.name], f"d{h}"
+
+        def with_slope_rounded(digits: int, n: Numbers) -> Array:
+            return n[dh] * rounded(slope(n[h]), digits)
+
+        roundings = () if self.name == "relu" else HAND_DIGITS
+        return [lambda n: n[dh] * slope(n[h]), *(partial(with_slope_rounded, k) for k in roundings)]
+
+    def _backward_slips(self, z: str, h: str) -> list[Slip]:
+        dh = f"d{h}"
+        if self.name == "relu":
+            return [
+                ("ReLU mask forgotten", lambda n: n[dh]),
+                ("ReLU applied to the gradient", lambda n: np.maximum(n[dh], 0)),
+            ]
+        slips: list[Slip] = [
+            ("the activation's slope forgotten", lambda n: n[dh]),
+            ("the upstream gradient forgotten", lambda n: self.slope_at(n[z])),
+            ("h used for z in the slope", lambda n: n[dh] * self.slope_at(n[h])),
+            ("h used for the slope", lambda n: n[dh] * n[h]),
+        ]
+        if self.name in ("sigmoid", "tanh"):
+            other = "tanh" if self.name == "sigmoid" else "sigmoid"
+            own_slope, other_slope = SLOPE_FROM_OUTPUT[self.name], SLOPE_FROM_OUTPUT[other]
+            slips += [
+                ("z used for h in the slope", lambda n: n[dh] * own_slope(n[z])),
+                (f"{other}'s slope used", lambda n: n[dh] * other_slope(n[h])),
+                ("1 - h used for the slope", lambda n: n[dh] * (1 - n[h])),
+            ]
+        return slips

@@ -1,0 +1,149 @@
+"""NetworkProblem: both passes through an MLP in matrix notation, and perhaps one update."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from ... import losses
+from ...engine import Value
+from ...nested import Array, values
+from ...nn import MLP, Layer
+from ...record import Record
+from ...text.document import Block
+from ...text.equations import Equation, as_typed, worked
+from ...text.formulas import Blank, Formula, minus
+from ..arrays import shown
+from . import loss_lines
+from .convention import NEW, Convention
+from .definitions import activation_of, definitions, function_name
+from .layers import LayerLines
+from .line import BACKWARD, FORWARD, UPDATE, Line
+
+LOSSES: dict[str, type[loss_lines.LossLines]] = {
+    "squared_error": loss_lines.SquaredError,
+    "half_squared_error": loss_lines.HalfSquaredError,
+    "cross_entropy": loss_lines.CrossEntropy,
+    "binary_cross_entropy": loss_lines.BinaryOfLogits,
+}
+
+
+@dataclass
+class NetworkProblem:
+    model: MLP
+    loss: str
+    notation: str
+    numbers: dict[str, Array]
+
+    @classmethod
+    def run(
+        cls, model: MLP, x: Array, y: Array, loss: str, notation: str, lr: float | None
+    ) -> Self:
+        problem = cls(model, loss, notation, {"x": x})
+        problem._run_both_passes(y)
+        if lr is not None:
+            problem.numbers["lr"] = np.array([lr])
+            for line in problem.sections()[UPDATE]:
+                problem.numbers[line.name] = line.rule(problem.numbers)
+        return problem
+
+    def _run_both_passes(self, y: Array) -> None:
+        """Keep every given and every result under its name, from one pass of the engine."""
+        nodes: dict[str, Any] = {}
+        h = [Value(number) for number in self.numbers["x"]]
+        for i, layer in enumerate(self.model.layers, 1):
+            z, h = through(layer, h)
+            nodes |= {f"W{i}": layer.weight, f"b{i}": layer.bias, f"z{i}": z}
+            nodes[f"h{i}" if i < len(self.model.layers) else "y_hat"] = h
+        loss = getattr(losses, self.loss)(z if self._ends_in_probabilities else h, y)
+        gradient = np.vectorize(Record(loss, "Worksheet").gradient.get, otypes=[float])
+        numbers, matrix = self.numbers, self.convention.matrix
+        for name, cells in nodes.items():
+            numbers[name] = matrix(values(cells))
+            numbers[f"d{name}"] = matrix(gradient(np.array(cells, dtype=object), 0.0))
+        is_class = self.loss == "cross_entropy"
+        numbers |= {"y": np.array(loss.numbers[len(h) :]) if is_class else y, "L": values([loss])}
+        if self._ends_in_probabilities:  # the engine went from z to the loss, which is more exact
+            one_less_p = values([(-each).sigmoid() for each in z])
+            numbers["dy_hat"] = loss_lines.binary_slope(numbers["y_hat"], one_less_p, y)
+        elif self.loss.endswith("cross_entropy"):
+            numbers["p"] = values(losses.softmax(h) if is_class else [x.sigmoid() for x in h])
+
+    @property
+    def convention(self) -> Convention:
+        return Convention(self.notation, len(self.model.layers))
+
+    @property
+    def _ends_in_probabilities(self) -> bool:
+        is_sigmoid = activation_of(self.model.layers[-1]) == "sigmoid"
+        return is_sigmoid and self.loss == "binary_cross_entropy"
+
+    def sections(self) -> dict[str, list[Line]]:
+        layers, loss = self._parts("")
+        backward = [loss.backward(), *(line for each in layers[::-1] for line in each.backward())]
+        if self._ends_in_probabilities:
+            backward[1] = self._with_the_short_way(backward[1])
+        sections = {FORWARD: self._forward(""), BACKWARD: backward}
+        if "lr" in self.numbers:
+            updates = [line for layer in layers for line in layer.update()]
+            sections[UPDATE] = [*updates, *self._forward(NEW)]
+        return sections
+
+    def _forward(self, suffix: str) -> list[Line]:
+        layers, loss = self._parts(suffix)
+        return [*(line for layer in layers for line in layer.forward()), *loss.forward()]
+
+    def _parts(self, suffix: str) -> tuple[list[LayerLines], loss_lines.LossLines]:
+        model, c = self.model, self.convention
+        layers = [LayerLines(model, i + 1, c, suffix) for i in range(len(model.layers))]
+        loss = (
+            loss_lines.BinaryOfProbabilities if self._ends_in_probabilities else LOSSES[self.loss]
+        )
+        return layers, loss(c, suffix)
+
+    def _with_the_short_way(self, dz: Line) -> Line:
+        """The sigmoid's slope cancels the loss's denominator, and leaves ŷ - y."""
+        c = self.convention
+        return replace(
+            dz,
+            formula=minus(c.symbol("y_hat"), c.symbol("y")),
+            rule=lambda n: n["y_hat"] - n["y"],
+            put_in=lambda n: minus(c.shown(n["y_hat"]), c.shown(n["y"])),
+            other_ways=[dz.rule, *dz.other_ways],
+        )
+
+    def givens(self, solved: bool, formulas: bool) -> Iterator[Block]:
+        c, layers = self.convention, list(enumerate(self.model.layers, 1))
+        parameters = [f"{letter}{i}" for i, _ in layers for letter in "Wb"]
+        for name in [*parameters, "x", "y", "lr"]:
+            if len(given := self.numbers.get(name, ())):
+                written = shown(c.laid_out(np.asarray(given)), as_typed, in_full=not solved)
+                yield Equation([c.symbol(name), written])
+        for i, layer in layers:
+            if not formulas:
+                is_linear = activation_of(layer) == "none"
+                activation = (
+                    "no activation" if is_linear else f"the activation {function_name(layer, i)}"
+                )
+                yield f"Layer {i} has {activation}."
+            yield from definitions(layer, i, self.numbers[f"z{i}"])
+
+    def answer(self, name: str) -> float | Array:
+        result = self.numbers[name]
+        is_float = name.removesuffix(NEW) in ("y_hat", "L", "dy_hat") and result.size == 1
+        return result.item() if is_float else result.copy()
+
+    def gaps(self, name: str) -> Formula:
+        return shown(self.convention.laid_out(self.numbers[name]), lambda x: Blank())
+
+    def worked(self, line: Line) -> Equation:
+        working = [line.put_in(self.numbers)] if line.put_in else []
+        result = self.convention.shown(self.numbers[line.name])
+        return worked([line.symbol, line.formula], working, result)
+
+
+def through(layer: Layer, inputs: list[Value]) -> tuple[list[Value], list[Value]]:
+    """z and h."""
+    z = layer.pre_activations(inputs)
+    return z, [neuron.activate(each) for neuron, each in zip(layer.neurons, z)]
