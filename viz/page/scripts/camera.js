@@ -1,0 +1,100 @@
+// Which part of the picture is on screen. A box here has the left, top, right and bottom of a
+// DOMRect, in the picture's own units.
+
+const MARGIN = 10; // pixels
+const LARGEST_FIT = 2.2; // so that a graph of three nodes does not fill a wall
+
+const clamped = (x, least, most) => Math.max(least, Math.min(most, x));
+
+export function union(boxes) {
+  const edge = (pick, side) => boxes.reduce((x, box) => pick(x, box[side]), boxes[0][side]);
+  const [left, top] = [edge(Math.min, "left"), edge(Math.min, "top")];
+  return { left, top, right: edge(Math.max, "right"), bottom: edge(Math.max, "bottom") };
+}
+
+export class Camera {
+  constructor(svg, onMove) {
+    this.svg = svg;
+    this.onMove = onMove;
+    const { x, y, width, height } = svg.getBBox();
+    this.whole = { left: x, top: y, right: x + width, bottom: y + height };
+    // A new viewBox would have the browser lay all the text out again, where a transform does not.
+    Object.assign(svg.style, { width: `${x + width}px`, height: `${y + height}px` });
+    svg.removeAttribute("viewBox");
+    this.left = this.top = 0;
+    this.scale = 1;
+    this.chosenScale = 0; // the reader's, once they have zoomed
+    this.apply();
+  }
+
+  get screen() {
+    return this.svg.parentNode.getBoundingClientRect();
+  }
+
+  apply() {
+    this.svg.style.transform = `scale(${this.scale}) translate(${-this.left}px, ${-this.top}px)`;
+    this.onMove();
+  }
+
+  boxOf(element) {
+    const { x, y, width, height } = element.getBBox();
+    const corner = new DOMPoint(x, y).matrixTransform(element.getCTM());
+    return { left: corner.x, top: corner.y, right: corner.x + width, bottom: corner.y + height };
+  }
+
+  /** The largest scale at which all of a box is on screen. */
+  scaleFor(box) {
+    const { width, height } = this.screen;
+    const across = (width - 2 * MARGIN) / (box.right - box.left);
+    return Math.max(1e-4, Math.min(across, (height - 2 * MARGIN) / (box.bottom - box.top)));
+  }
+
+  get fittingScale() {
+    return Math.min(LARGEST_FIT, this.scaleFor(this.whole));
+  }
+
+  fit() {
+    this.chosenScale = 0;
+    this.follow(this.whole, [], 0);
+  }
+
+  /** Show a box at `leastScale` or more, and as many of its neighbours as fit, with little movement. */
+  follow(box, neighbours, leastScale) {
+    const preferred = Math.min(Math.max(this.chosenScale, this.fittingScale), this.scaleFor(box));
+    const scale = Math.max(leastScale, preferred);
+    let wanted = box;
+    for (const neighbour of neighbours) {
+      const wider = union([wanted, neighbour]);
+      if (this.scaleFor(wider) >= scale) wanted = wider;
+    }
+    const { width, height } = this.screen;
+    const isSteady = scale === this.scale;
+    const place = (low, high, size) => {
+      const [room, margin] = [size / scale, MARGIN / scale];
+      const [first, last] = [this.whole[low] - margin, this.whole[high] + margin - room];
+      if (last <= first) return (first + last) / 2;
+      const isInView = wanted[low] - margin >= this[low] && wanted[high] + margin <= this[low] + room;
+      return isSteady && isInView ? this[low] : clamped((wanted[low] + wanted[high] - room) / 2, first, last);
+    };
+    [this.left, this.top] = [place("left", "right", width), place("top", "bottom", height)];
+    this.scale = scale;
+    this.apply();
+  }
+
+  /** By so many pixels. */
+  pan(dx, dy) {
+    this.left -= dx / this.scale;
+    this.top -= dy / this.scale;
+    this.apply();
+  }
+
+  /** About a point of the window, which stays where it is. */
+  zoom(factor, at = { x: this.screen.x + this.screen.width / 2, y: this.screen.y + this.screen.height / 2 }) {
+    const scale = clamped(this.scale * factor, this.fittingScale / 2, 8);
+    const shrinkage = 1 / this.scale - 1 / scale;
+    this.left += (at.x - this.screen.x) * shrinkage;
+    this.top += (at.y - this.screen.y) * shrinkage;
+    this.scale = this.chosenScale = scale;
+    this.apply();
+  }
+}
