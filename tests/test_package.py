@@ -27,7 +27,7 @@ def test_the_wheel_runs_outside_the_checkout_with_no_dot_on_path(tmp_path):
     command = next(site.glob("*/micrograd-course*"))
     assert str(site) in run(sys.executable, "-c", "import viz; print(viz.__file__)", **options)
     assert "[8  16]" in run(command, "-o", "page.html", **options)
-    assert "showRoutes" in (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert "modules.interpreter = " in (tmp_path / "page.html").read_text(encoding="utf-8")
     assert run(command, "--version", **options).split() == [
         "micrograd-course",
         wheel.name.split("-")[1],

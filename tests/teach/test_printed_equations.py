@@ -1,6 +1,6 @@
 """Every equation that is printed is true, when it is worked out from its text."""
 
-import json
+import contextlib
 import math
 import random
 import re
@@ -12,10 +12,11 @@ from micrograd_course import Value, Worksheet, explain, nn, paths
 from micrograd_course.engine import apply
 from micrograd_course.ops import TABLE
 from micrograd_course.record import Record
-from viz.page.stepper import Page
 
 from ..test_ops import REFERENCE
 from ..text.reading import M, assert_true, equations, latex_sides, mathml_sides, value_of
+from ..viz.page.driving import data_of, rebuilt
+from ..viz.page.driving import scripts as scripts
 
 FUNCTIONS = {name: lambda *xs, f=f: float(f(*xs)) for name, (f, _, _) in REFERENCE.items()}
 FUNCTIONS |= {"ReLU": FUNCTIONS["relu"], "klass": FUNCTIONS["class"], "index": FUNCTIONS["pick"]}
@@ -43,33 +44,53 @@ def symbols_of(loss):
     return symbols | {f"∂{name[loss]}/∂{name[node]}": node.grad for node in nodes}
 
 
-def on_the_page(loss):
-    html = Page("", "", Record(loss, "test")).html
-    data = json.loads(re.search(r'type="application/json">(.*?)</script>', html)[1])
-    packed = [step["line"] for step in data["steps"] if "line" in step]
-    packed += [node[part] for node in data["nodes"].values() for part in ("title", "working")]
-    markup = "</p>".join("".join(data["pieces"][i] for i in places) for places in packed)
-    return [mathml_sides(line) for line in markup.split("</p>") if "<math>" in line]
+EVERY_EQUATION = """([data, edits]) => {
+  const graph = new modules.graph.Graph(data);
+  const numbers = Object.assign([...graph.recorded.values], edits);
+  const pass = edits ? graph.pass(numbers) : graph.recorded;
+  const lines = new modules.lines.Lines(graph, pass);
+  const steps = new modules.timeline.Timeline(graph).steps.slice(1).map((step) => lines.at(step));
+  const routes = Object.keys(data.names).map(Number).filter((slot) => !graph.isConstant(slot))
+    .map((node) => modules.routes.routesOf(lines, node));
+  return [
+    ...steps.map((step) => modules.mathml.equationOf(step.sides)),
+    ...routes.flatMap(({ line, notes }) => [line, ...notes]),
+  ];
+}"""
 
 
-def check_everywhere(loss, start):
-    symbols, found = symbols_of(loss), on_the_page(loss)
-    for document in (explain(loss, None), paths(loss, start)):
-        found += equations(str(document))
-        found += [latex_sides(line) for line in document.markdown().splitlines() if "$" in line]
+def on_the_page(scripts, loss, edits=None):
+    found = scripts.evaluate(EVERY_EQUATION, [data_of(loss), edits])
+    return [mathml_sides(unbroken(line)) for line in found if "<math>" in line]
+
+
+def unbroken(markup):
+    """One <math> for each side, with no hints for its layout."""
+    return re.sub(r'</math><wbr><math>| (form|stretchy)="\w+"', "", markup)
+
+
+def check(found, symbols):
     for sides in found:
         assert len(sides) > 1
         assert_true([side for side in sides if "more" not in side], symbols, FUNCTIONS)
 
 
+def check_everywhere(scripts, loss, start):
+    symbols, found = symbols_of(loss), on_the_page(scripts, loss)
+    for document in (explain(loss, None), paths(loss, start)):
+        found += equations(str(document))
+        found += [latex_sides(line) for line in document.markdown().splitlines() if "$" in line]
+    check(found, symbols)
+
+
 @pytest.mark.parametrize("name", REFERENCE)
-def test_each_operation(name):
+def test_each_operation(scripts, name):
     _, sample, free = REFERENCE[name]
     rng = random.Random(name)
     for _ in range(3):
         point = sample(rng)
         xs = [Value(x, label=f"p{i} + q{i}") for i, x in enumerate(point[:free])]
-        check_everywhere(apply(TABLE[name, True], *xs, *point[free:]) * 1.7, xs[0])
+        check_everywhere(scripts, apply(TABLE[name, True], *xs, *point[free:]) * 1.7, xs[0])
 
 
 @pytest.mark.parametrize("name", REFERENCE)
@@ -110,8 +131,22 @@ def random_graph(rng):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_random_graphs(seed):
-    check_everywhere(*random_graph(random.Random(seed)))
+def test_random_graphs(scripts, seed):
+    check_everywhere(scripts, *random_graph(random.Random(seed)))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_page_after_an_edit(scripts, seed):
+    rng = random.Random(seed)
+    loss, start = random_graph(rng)
+    symbols_of(loss)  # for its labels
+    nodes = Record(loss, "test").nodes
+    for x in (1000 + rng.random(), rng.uniform(0, 1), start.data * 1.0001, start.data):
+        edits = {str(nodes.index(start)): x}
+        with contextlib.suppress(ArithmeticError, ValueError):
+            edited = rebuilt(nodes, edits)[-1]
+            break
+    check(on_the_page(scripts, loss, edits), symbols_of(edited))
 
 
 def sigmoid(z):

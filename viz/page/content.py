@@ -1,121 +1,134 @@
-"""What the page says: a line for each step, and the strongest routes from each node."""
+"""What the page is given: the graph, its numbers, and a form for each kind of operation in it.
 
-import re
-from collections.abc import Iterator
-from typing import Any
+Numbers lie in slots: one for each node in the record's order, and then one for each constant.
+"""
 
+from collections.abc import Iterable
+
+from micrograd_course import loss_rules, ops
 from micrograd_course.engine import Value
-from micrograd_course.record import Record, passed
+from micrograd_course.record import Record
+from micrograd_course.roles import Role
 from micrograd_course.teach import routes
 from micrograd_course.teach.explanation import Explanation
-from micrograd_course.teach.node_formulas import NodeFormulas
-from micrograd_course.teach.strongest import SHOWN, Link, Strongest, strongest_routes
+from micrograd_course.teach.strongest import SHOWN
+from micrograd_course.text import notation, wording
 from micrograd_course.text.mathml import MATHML
-from micrograd_course.text.notation import typeset_number
+from micrograd_course.text.precedence import SYNTAX, Binding, label_binding
+from micrograd_course.text.styles import SIGNS, TEXT
 
-from ..scene import edge_key
+from ..views.targets import LOSSES
+from . import listings
+from .plain import Json, placeholder, plain_formula, plain_number
+from .steps import steps_of
 
-_PIECE_STARTS = re.compile("(?=<mfrac>|<mo>[·+=])")
 
-
-def page_content(record: Record) -> dict[str, Any]:
-    """The data that stepper.js reads."""
+def page_content(record: Record, softmax_sizes: Iterable[int] = ()) -> Json:
+    """The data that the scripts read. `softmax_sizes` are those that the picture shows."""
     content = _Content(record)
-    steps = [content.start(), *content.forward_steps(), *content.backward_steps()]
-    nodes = content.routes_by_node()
-    return {"steps": steps, "nodes": nodes, "links": content.links, "pieces": [*content.pieces]}
+    slot = content.slot
+    sizes = {len(n.inputs) // 2 for n in record.nodes if n.op is loss_rules.CROSS_ENTROPY}
+    return {
+        "operations": content.operations,
+        "forms": content.forms,
+        "values": [plain_number(x) for x in content.values],
+        "names": content.names,
+        "targets": content.targets,
+        "parameters": [slot[node] for node in _parameters(record)],
+        "steps": [[step.phase, slot.get(step.node), step.use] for step in steps_of(record)],
+        "whyReplay": content.why_replay,
+        "functions": listings.functions(),
+        "softmax": {size: listings.softmax(size) for size in sorted({*sizes, *softmax_sizes})},
+        "descent": listings.descent(),
+        "notation": _notation(),
+    }
 
 
 class _Content:
     def __init__(self, record: Record) -> None:
         self.record = record
-        self.index = {node: i for i, node in enumerate(record.nodes)}
-        self.explanation, self.formulas = Explanation(record), NodeFormulas(record)
-        self.pieces: dict[str, int] = {}
-        # A route is its first edge and the place of the route that it then follows, so this table
-        # grows with the graph and not with the length of the routes.
-        self.links: list[dict[str, Any]] = []
-        self._place: dict[Link | None, int] = {}
+        self.slot: dict[Value | None, int] = {node: i for i, node in enumerate(record.nodes)}
+        self.values = [record.value[node] for node in record.nodes]
+        self.names = {i: _name(record.name[node]) for i, node in enumerate(record.nodes)}
+        self.targets: list[int] = []  # the slots of the constants that a reader may change
+        self.forms: list[Json] = []
+        self.why_replay = ""
+        self._places: dict[tuple[ops.Op, str], int] = {}  # in `forms`
+        self._losses = sum(node.op in LOSSES for node in record.nodes)
+        self.operations = {self.slot[n]: self._operation(n) for n in record.nodes if n.op}
 
-    def packed(self, markup: str) -> list[int]:
-        """Markup as places in `pieces`. MathML is long, and the same factors come up many times."""
-        pieces = self.pieces
-        return [pieces.setdefault(piece, len(pieces)) for piece in _PIECE_STARTS.split(markup)]
+    def _operation(self, node: Value) -> Json:
+        form = self._form(node)
+        operation = {
+            "form": form,
+            "inputs": [self._input(node, position) for position in range(len(node.inputs))],
+            "slopes": [plain_number(slope) for slope in node.slopes],
+        }
+        if not self.forms[form]["rules"]:  # only Python can tell how many digits this line needs
+            operation["line"] = MATHML.sides(Explanation(self.record).forward(node))
+        return operation
 
-    def start(self) -> dict[str, Any]:
-        line = self.packed("Only the inputs and the parameters are known.")
-        return {"phase": "Start", "line": line, "edges": []}
+    def _input(self, node: Value, position: int) -> int:
+        x = node.inputs[position]
+        if isinstance(x, Value):
+            return self.slot[x]
+        slot, outputs = len(self.values), len(node.inputs) // 2
+        self.values.append(x)
+        if node.op in LOSSES and position >= outputs:
+            label = notation.indexed("y", [position - outputs + 1] if outputs > 1 else [])
+            of_which = f" in {self.record.name[node]}" if self._losses > 1 else ""
+            self.names[slot] = _name(f"target {label}{of_which}")
+            self.targets.append(slot)
+        return slot
 
-    def forward_steps(self) -> Iterator[dict[str, Any]]:
-        """A step for each operation."""
-        for node, i in self.index.items():
-            if node.op:
-                line = self.packed(MATHML.equation(self.explanation.forward(node)))
-                edges = [edge_key(i, position) for position in range(len(node.inputs))]
-                yield {"phase": "Forward", "node": i, "line": line, "edges": edges}
+    def _form(self, node: Value) -> int:
+        """Nodes share a form if they have one operation and as many inputs."""
+        op = node.op
+        assert op
+        looks_at_constants = op is ops.POWER or not op.built_in
+        fixed = [x if looks_at_constants and isinstance(x, float) else None for x in node.inputs]
+        key = (op, repr(fixed))
+        if key not in self._places:
+            self._places[key] = len(self.forms)
+            self.forms.append(_formulas(op, len(fixed)) | {"rules": self._rules(op, fixed)})
+        return self._places[key]
 
-    def backward_steps(self) -> Iterator[dict[str, Any]]:
-        """A step for each edge."""
-        record = self.record
-        for node in reversed(record.nodes):
-            line = self.packed(MATHML.equation(self.explanation.backward(node)))
-            uses, so_far = record.uses[node], 0.0
-            if not uses:
-                yield self._backward_step(node, [], record.gradient[node]) | {"line": line}
-            for k, (user, position) in enumerate(uses, 1):
-                share = passed(record.gradient[user], user.slopes[position])
-                so_far += share
-                step = self._backward_step(node, [edge_key(self.index[user], position)], so_far)
-                if k == 1:  # the later uses keep this line
-                    step["line"] = line
-                if len(uses) > 1:
-                    step["note"] = self._note(k, len(uses), user, share, so_far)
-                yield step
-
-    def _backward_step(self, node: Value, edges: list[str], so_far: float) -> dict[str, Any]:
-        gradient = typeset_number(so_far)
-        return {"phase": "Backward", "node": self.index[node], "edges": edges, "gradient": gradient}
-
-    def _note(self, k: int, uses: int, user: Value, share: float, so_far: float) -> list[int]:
-        name = f"<math>{MATHML.name(self.record.name[user])}</math>"
-        ending = "so far" if k < uses else "in all"
-        sums = (
-            f" passes back {typeset_number(share)}, which makes {typeset_number(so_far)} {ending}."
-        )
-        return [*self.packed(f"Use {k} of {uses}: "), *self.packed(name), *self.packed(sums)]
-
-    def routes_by_node(self) -> dict[int, dict[str, Any]]:
-        strongest = dict(strongest_routes(self.record, self.index))
-        summaries = {}
-        for node, count in routes.route_counts(self.record):
-            summaries[self.index[node]] = {
-                "title": self.packed(self._title(node, count, strongest[node])),
-                "working": self.packed(self._working(count, strongest[node])),
-                "routes": [self._add_link(link) for link in strongest[node].links],
-            }
-        return summaries
-
-    def _title(self, node: Value, count: int, strongest: Strongest) -> str:
-        gradient, total = self.formulas.gradient(node), self.record.gradient[node]
-        equation = MATHML.equation(routes.total_equation(gradient, count, strongest, total))
-        return f"{equation}, the sum over {routes.how_many_routes(count)}"
-
-    def _working(self, count: int, strongest: Strongest) -> str:
-        links = [link for link in strongest.links if link.edge]
-        equations = [routes.route_equation(self.formulas, link) for link in links]
-        lines = [MATHML.equation(equation) for equation in equations]
-        if count > SHOWN:
-            lines.append(routes.the_rest(count, typeset_number(strongest.rest)))
-        if any(map(routes.names_an_edge, equations)):
-            lines.append(routes.ONE_EDGE)
-        return "".join(f"<p>{line}</p>" for line in lines)
-
-    def _add_link(self, link: Link) -> int | None:
-        """Its place in `links`. The root's own route has no edge, and so no place."""
-        if link.edge is None:
+    def _rules(self, op: ops.Op, fixed: list[float | None]) -> Json | None:
+        try:
+            return listings.rules_of(op, fixed)
+        except listings.CannotExport as reason:
+            self.why_replay = f"The operation {notation.printable(op.name)} {reason}."
             return None
-        user, position = link.edge
-        edge = edge_key(self.index[user], position)
-        self._place[link] = len(self.links)
-        self.links.append({"edge": edge, "onward": self._place.get(link.onward)})
-        return self._place[link]
+
+
+def _formulas(op: ops.Op, count: int) -> Json:
+    *inputs, y = map(placeholder, range(count + 1))
+    slopes = [wording.slope_formula(op, position, inputs, y) for position in range(count)]
+    return {
+        "name": op.name,
+        "builtIn": op.built_in,
+        "formula": plain_formula(wording.formula(op, inputs)),
+        "slopes": [slope and plain_formula(slope) for slope in slopes],
+    }
+
+
+def _name(label: str) -> tuple[str, str, int]:
+    return MATHML.name(label), TEXT.name(label), label_binding(label)
+
+
+def _parameters(record: Record) -> list[Value]:
+    """What gradient descent moves at first: a network's parameters, or else all but the inputs."""
+    leaves = [node for node in record.nodes if not node.op and node.role != Role.INPUT]
+    return [leaf for leaf in leaves if leaf.role == Role.PARAMETER] or leaves
+
+
+def _notation() -> Json:
+    """The conventions of printed formulas, so that the page follows the same ones."""
+    return {
+        "bindings": {binding.name: binding for binding in Binding},
+        "syntax": SYNTAX,
+        "signs": SIGNS,
+        "terms": [notation.MOST_TERMS, notation.FIRST_TERMS, notation.LAST_TERMS],
+        "routesShown": SHOWN,
+        "oneEdge": routes.ONE_EDGE,
+    }

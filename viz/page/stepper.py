@@ -1,8 +1,9 @@
-"""The step-through page. It reveals the numbers and formulas that content.py works out."""
+"""The step-through page. One file holds the picture, the graph as data, and the scripts."""
 
 import html
 import json
 import os
+import re
 from functools import cached_property
 from importlib import resources
 from pathlib import Path
@@ -13,7 +14,11 @@ from micrograd_course.record import Record
 
 from .. import notebook
 from .content import page_content
+from .joining import joined
 from .slides import slides
+
+_TOOLTIP = re.compile("<title>[^<]*</title>")  # the page writes its own, from what is known so far
+_LOGITS = re.compile('<[^<>]* data-logits="([^"]*)"')
 
 
 class Page:
@@ -24,17 +29,19 @@ class Page:
 
     @cached_property
     def html(self) -> str:
-        data = json.dumps(page_content(self._record), ensure_ascii=False, separators=(",", ":"))
-        page, style, script = (
+        softmax_sizes = [len(logits.split()) for logits in _LOGITS.findall(self._svg)]
+        content = page_content(self._record, softmax_sizes)
+        data = json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+        page, style = (
             resources.files("viz.page").joinpath(f"stepper.{suffix}").read_text(encoding="utf-8")
-            for suffix in ("html", "css", "js")
+            for suffix in ("html", "css")
         )
         return Template(page).substitute(
             title=html.escape(self._title),
             style=style,
-            svg=self._svg,
+            svg=_TOOLTIP.sub("", self._svg),
             data=data.replace("<", "\\u003c"),  # so that nothing in it ends its <script>
-            script=script,
+            script=joined("main"),
         )
 
     def save(self, path: str | os.PathLike[str]) -> Path:
@@ -57,7 +64,8 @@ class Page:
     def _repr_html_(self) -> str:
         return (
             f'<iframe title="{html.escape(self._title)}" sandbox="allow-scripts" '
-            f'style="width:100%;height:640px;border:0" srcdoc="{html.escape(self.html)}"></iframe>'
+            'style="width:100%;height:clamp(420px,75vh,760px);border:0" '
+            f'srcdoc="{html.escape(self.html)}"></iframe>'
         )
 
     def __repr__(self) -> str:

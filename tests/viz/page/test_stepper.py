@@ -5,23 +5,10 @@ import re
 import pytest
 
 import viz
-from micrograd_course import Value, define_op, dot, lecture, nn
+from micrograd_course import Value, define_op, dot, losses, nn
 
 from ...conftest import HOSTILE_LABELS
-
-
-def opened(tab, loss, tmp_path):
-    tab.goto(viz.draw(loss).save(tmp_path / "page.html").as_uri())
-    return tab
-
-
-def visible(page, kind):
-    return page.locator(f"svg .{kind}:not(.unknown)").all_text_contents()
-
-
-@pytest.fixture
-def page(tab, tmp_path):
-    return opened(tab, lecture.worked_example().loss, tmp_path)
+from .driving import opened, visible
 
 
 def test_values_fill_in_and_then_gradients(page):
@@ -130,8 +117,62 @@ def test_each_use_of_a_shared_node_is_counted_off(tab, tmp_path):
     x = Value(1, label="x")
     page = opened(tab, dot([x, x], [2, 5]), tmp_path)
     page.keyboard.press("End")
-    last, line = page.inner_text("#note"), page.inner_text("#line")
+    last, line = page.inner_text("#note"), page.text_content("#line")
     page.keyboard.press("ArrowLeft")
     assert re.findall(r"\d+", page.inner_text("#note")) == ["1", "2", "2", "2"]
     assert re.findall(r"\d+", last) == ["2", "2", "5", "7"]
-    assert line == page.inner_text("#line") and page.text_content("#line").endswith("=7")
+    assert line.endswith("=7") and page.text_content("#line").endswith("=1·2=2")
+
+
+def test_nothing_is_given_away_before_its_step(tab, net, tmp_path):
+    page = opened(tab, net.loss, tmp_path, "neurons")
+    unit = page.locator("[data-output]").first
+    unit.hover()
+    words = page.locator("#stage text, #stage title, header").all_text_contents()
+    assert not re.search("16|24|−8", " ".join(words))
+    assert "z₁⁽¹⁾ = ?, gradient ?" in unit.locator("title").text_content()
+    assert page.locator(".dead, .inactive, .zero.of-gradient, .off:visible").count() == 0
+    page.locator("#slider").fill("2")
+    assert page.locator(".off:visible").count() == 1 and page.locator(".dead").count() == 0
+
+
+def test_space_plays_after_a_click_on_start(page):
+    page.click("#first")
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press(" ")
+    assert (page.inner_text("#play"), page.input_value("#slider")) == ("Pause", "2")
+
+
+def test_the_buttons_come_first_and_a_reload_keeps_the_step(page):
+    for _ in range(4):
+        page.keyboard.press("Tab")
+    for _ in range(3):
+        page.keyboard.press("Enter")
+    page.reload()
+    assert "step 3 of" in page.inner_text("#phase")
+
+
+def test_each_row_of_a_neuron_can_be_chosen(tab, net, tmp_path):
+    page = opened(tab, net.loss, tmp_path, "neurons")
+    page.get_by_role("button", name="b₂⁽¹⁾").locator(".value").click()
+    assert page.text_content("#line").startswith("∂L∂b2(1)=8")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    assert page.text_content("#line").startswith("∂L∂z2(1)=8")
+
+
+def test_a_logits_gradient_is_p_minus_y(tab, tmp_path):
+    page = opened(tab, losses.cross_entropy([Value(0), Value(1)], 1), tmp_path)
+    page.keyboard.press("End")
+    assert page.text_content("#note").endswith("p2−y2=0.7311−1=−0.2689")
+
+
+def test_a_notebooks_frame_fits_a_low_window(tab, net):
+    tab.set_viewport_size({"width": 900, "height": 650})
+    tab.set_content('<div style="height:120px"></div>' + viz.step_through(net.loss)._repr_html_())
+    frame = tab.locator("iframe").content_frame
+    button = frame.locator("#next").bounding_box()
+    assert button["y"] + button["height"] <= 650
+    frame.locator("#guess-first").click()
+    tab.keyboard.type("-1\n")
+    assert "Right" in frame.locator("#verdict").inner_text()

@@ -20,7 +20,8 @@ function between(text) {
 
 function bracketed(markup) {
   if (markup.includes("<mfrac>")) return row(`<mo>(</mo>${markup}<mo>)</mo>`);
-  return sign("(", "prefix") + markup + sign(")", "postfix");
+  const whole = sign("(", "prefix") + markup + sign(")", "postfix");
+  return markup.split(BREAK).length > 2 ? whole : whole.replace(BREAK, ""); // (1 − y) stays together
 }
 
 function numeral({ number, digits }) {
