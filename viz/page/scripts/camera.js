@@ -37,9 +37,10 @@ export class Camera {
   }
 
   boxOf(element) {
-    const { x, y, width, height } = element.getBBox();
-    const corner = new DOMPoint(x, y).matrixTransform(element.getCTM());
-    return { left: corner.x, top: corner.y, right: corner.x + width, bottom: corner.y + height };
+    const [own, { screen, scale }] = [element.getBoundingClientRect(), this];
+    const left = this.left + (own.x - screen.x) / scale;
+    const top = this.top + (own.y - screen.y) / scale;
+    return { left, top, right: left + own.width / scale, bottom: top + own.height / scale };
   }
 
   /** The largest scale at which all of a box is on screen. */

@@ -105,8 +105,12 @@ export class Player {
     if (step.phase === "Start") say("Start", "Start", "Only the inputs and the parameters are known.");
     else {
       const { sides, notes } = lines.at(step);
-      if (this.isAsking) say(step.phase, heading, asQuestion(sides));
-      else say(step.phase, heading, equationOf(sides), notes);
+      const show = (some) =>
+        this.isAsking
+          ? say(step.phase, heading, asQuestion(some))
+          : say(step.phase, heading, equationOf(some), notes);
+      // Short of room, the chain rule in symbols goes: the side after it says the same and more.
+      if (!show(sides) && sides.length > 4) show(sides.filter((_, i) => i !== 1));
     }
     const kind = step.phase === "Forward" ? "value" : "gradient";
     return { node: step.node, kind, edges: timeline.edges(step) };
