@@ -19,6 +19,11 @@ function between(text) {
 }
 
 function bracketed(markup) {
+  if (markup.includes("<mfrac>") && markup.includes(BREAK)) {
+    // These may end up on different lines, so they cannot stretch to fit what is between them.
+    const tall = (bracket, form) => `<mo form="${form}" minsize="2.2em">${bracket}</mo>`;
+    return BREAK + tall("(", "prefix") + markup + tall(")", "postfix");
+  }
   if (markup.includes("<mfrac>")) return row(`<mo>(</mo>${markup}<mo>)</mo>`);
   const whole = sign("(", "prefix") + markup + sign(")", "postfix");
   return markup.split(BREAK).length > 2 ? whole : whole.replace(BREAK, ""); // (1 − y) stays together
