@@ -84,7 +84,7 @@ class Still:
                 off.text = ""
             group[group[0].tag == "title"].attrib.pop("stroke-dasharray", None)
         if not self._computed.issuperset(group.get("data-logits", "").split()):
-            for text in _having(group, "value"):
+            for text in _having(group, "probability"):
                 text.text = ""
 
     def _view(self, root: Element, width: float, height: float) -> tuple[float, ...]:

@@ -82,3 +82,8 @@ def test_too_many_steps_and_other_endings_are_refused(tmp_path):
         page.save(tmp_path / "slides.pdf")
     with pytest.raises(ValueError, match=r"\.html or \.pdf"):
         page.save(tmp_path / "slides.png")
+
+
+def test_probabilities_wait_for_the_last_logit():
+    slides = deck(losses.cross_entropy(nn.MLP(2, [3], seed=3)([1, -2]), 1), "neurons")
+    assert [len(shown(slide, "probability")) for slide in slides[:4]] == [0, 0, 0, 3]
