@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from . import paper
 from .equations import Equation
-from .latex import LATEX
 from .markdown import markdown_equation, markdown_prose
 from .styles import ASCII, TEXT, Style
 
@@ -45,14 +45,12 @@ class Document:
         return self.markdown()
 
     def latex(self, standalone: bool = False) -> str:
-        """LaTeX for a document that loads amsmath; with `standalone`, a whole document."""
-        body = "\n\n".join(map(_as_latex, self.blocks()))
-        lines = [r"\begin{flushleft}\setlength{\parskip}{1.2ex}", body, r"\end{flushleft}"]
-        if standalone:
-            packages = [r"\usepackage{amsmath}", r"\usepackage[margin=2cm]{geometry}"]
-            start = [r"\documentclass{article}", *packages, r"\begin{document}"]
-            lines = [*start, *lines, r"\end{document}"]
-        return "\n".join(lines) + "\n"
+        """LaTeX for a document that loads amsmath; with `standalone`, a whole document.
+
+        If graphicx is loaded too, a matrix that is wider than the page shrinks to fit.
+        """
+        body = paper.fragment(map(as_latex, self.blocks()))
+        return paper.whole_document(body) if standalone else body
 
 
 def _as_text(block: Block, style: Style) -> str:
@@ -82,11 +80,9 @@ def _as_markdown(block: Block) -> str:
     return markdown_equation(block)
 
 
-def _as_latex(block: Block) -> str:
+def as_latex(block: Block) -> str:
     if isinstance(block, Heading):
-        return f"\\medskip\\textbf{{{LATEX.prose(block.words)}}}\\nopagebreak"
+        return paper.heading(block.words)
     if isinstance(block, str):
-        return LATEX.prose(block)
-    remark = f"\\qquad {{\\small {LATEX.prose(block.remark)}}}" if block.remark else ""
-    # Inline mathematics, unlike a display, breaks a long sum across lines by itself.
-    return f"\\hangindent=2em $\\displaystyle {' = '.join(LATEX.sides(block))}${remark}"
+        return paper.PAPER.prose(block)
+    return paper.equation(block)
