@@ -4,9 +4,9 @@ import html
 from collections.abc import Sequence
 
 from .equations import Equation
-from .formulas import Formula
+from .formulas import Formula, Operation, Operator
 from .notation import DIGITS, label_parts, number
-from .precedence import Binding
+from .precedence import SYNTAX, Binding
 from .styles import SIGNS, Signs, Typeset
 
 
@@ -23,6 +23,13 @@ def _row(*elements: str) -> str:
 
 _SIGNS = {operator: Signs(*map(_sign, signs)) for operator, signs in SIGNS.items()}
 _OPEN, _CLOSE, _PARTIAL = _sign("("), _sign(")"), '<mo rspace="0" lspace="0">∂</mo>'
+_BREAKABLE = {  # a line may end before one of these signs
+    Operator.PLUS,
+    Operator.MINUS,
+    Operator.TIMES,
+    Operator.MATRIX_TIMES,
+    Operator.ENTRYWISE,
+}
 
 
 class MathML(Typeset):
@@ -36,6 +43,29 @@ class MathML(Typeset):
         first, *others = self.sides(equation)
         sides = [first, *(_sign("=") + side for side in others)]
         return "<wbr>".join(f"<math>{side}</math>" for side in sides)
+
+    def pieces(self, equation: Equation) -> list[str]:
+        """The equation cut before each sign where a line may end, as browsers break no <math>."""
+        pieces: list[str] = []
+        previous = None
+        for side in equation.sides:
+            cut = self._cut(side, Binding.LOOSE, sign=_sign("=") if pieces else "")
+            if (written := self.write(side)) != previous:
+                pieces += cut
+            previous = written
+        return pieces
+
+    def _cut(self, formula: Formula, least: Binding, sign: str) -> list[str]:
+        """The pieces of a formula that follows `sign`. What stands in brackets stays whole."""
+        is_bare = self.binding(formula) >= least
+        if not (isinstance(formula, Operation) and formula.operator in _BREAKABLE and is_bare):
+            # The empty row before the sign keeps it spaced as one that stands between two things.
+            return [(_row() + sign if sign else "") + self.operand(formula, least)]
+        _, first, others = SYNTAX[formula.operator]
+        pieces = self._cut(formula.parts[0], first, sign)
+        for part in formula.parts[1:]:
+            pieces += self._cut(part, others, self.signs[formula.operator].between)
+        return pieces
 
     def text(self, words: str) -> str:
         if words.isdecimal():
