@@ -1,0 +1,81 @@
+"""A handout as one web page, with its style and its script inside it."""
+
+import hashlib
+from functools import cache
+from html import escape
+from importlib import resources
+from string import Template
+
+from ...text.document import Heading
+from ...text.equations import Equation, Question
+from ...text.mathml import MATHML
+from .fields import answer_fields, field
+from .handout import Givens, Handout, Part, Problem
+
+
+def html_of(handout: Handout) -> str:
+    problems = "\n".join(map(_problem, handout.problems()))
+    # All of a browser's local files may share one store, so each page keeps to its own key.
+    identity = ascii([handout.title, handout.student, problems])
+    return Template(_file("sheet.html")).substitute(
+        title=escape(handout.title),
+        key=hashlib.sha256(identity.encode()).hexdigest()[:16],
+        style=_file("sheet.css"),
+        student=_student(handout),
+        problems=problems,
+        saving="" if handout.is_solved else _saving(),
+    )
+
+
+@cache
+def _file(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+def _saving() -> str:
+    script = _file("table.js") + _file("sheet.js")
+    return Template(_file("saving.html")).substitute(script=script)
+
+
+def _student(handout: Handout) -> str:
+    entries = []
+    if handout.name:
+        entries.append(f"<span>Name: <bdi>{escape(handout.name)}</bdi></span>")
+    if handout.student:
+        entries.append(f'<span>ID: <bdi id="student">{escape(handout.student)}</bdi></span>')
+    elif not handout.is_solved:
+        entries.append(f"<label>ID: {field('id', 'Your student ID')}</label>")
+    return "\n".join(entries)
+
+
+def _problem(problem: Problem) -> str:
+    title = f"<h2>{escape(problem.title)}</h2>" if problem.title else ""
+    parts = [_part(part, problem) for part in problem.parts]
+    return "\n".join(["<section>", title, *parts, "</section>"])
+
+
+def _part(part: Part, problem: Problem) -> str:
+    if isinstance(part, Heading):
+        tag = "h3" if problem.title else "h2"
+        return f'<{tag} class="step">{escape(part.words)}</{tag}>'
+    if isinstance(part, str):
+        return f"<p>{escape(part)}</p>"
+    if isinstance(part, Givens):
+        equations = "".join(_equation(each, problem.prefix) for each in part.equations)
+        return f'<div class="givens">{equations}</div>'
+    return _equation(part, problem.prefix)
+
+
+def _equation(equation: Equation, prefix: str) -> str:
+    if isinstance(equation, Question):
+        stated = MATHML.pieces(Equation(equation.sides[:-1]))
+        pieces = [*map(_math, stated), _math("<mo>=</mo>") + answer_fields(equation, prefix)]
+    else:
+        pieces = [*map(_math, MATHML.pieces(equation))]
+    written = "".join(f'<span class="piece">{piece}</span>' for piece in pieces)
+    remark = f"<small>{escape(equation.remark)}</small>" if equation.remark else ""
+    return f'<div class="equation">{written}{remark}</div>'
+
+
+def _math(elements: str) -> str:
+    return f'<math displaystyle="true">{elements}</math>'
