@@ -23,6 +23,7 @@ def html_of(handout: Handout) -> str:
         style=_file("sheet.css"),
         student=_student(handout),
         problems=problems,
+        fitting=_file("fitting.js"),
         saving="" if handout.is_solved else _saving(),
     )
 
