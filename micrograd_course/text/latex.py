@@ -16,6 +16,13 @@ COMMANDS |= {"−": "-", "⊙": r"\odot ", "→": r"\to ", "′": "'", "…": r"
 COMMANDS |= {"ŷ": r"\hat{y}"}
 _MATH_ACCENTS = {mark: name for name, mark in ACCENTS.items()}
 _TEXT_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0307\u0308", "`'^~=.\""))
+_TEXT_ACCENTS |= dict(zip("\u0306\u030a\u030b\u030c\u0323\u0326\u0327\u0328", "urHvdccc"))
+_BELOW = "\u0323\u0326\u0327\u0328"  # TeX's fonts have a cedilla, but no comma below or ogonek
+_STACKED_ACCENTS = _MATH_ACCENTS | {"\u0300": "grave", "\u0301": "acute", "\u0306": "breve"}
+_STACKED_ACCENTS |= {"\u0308": "ddot", "\u030a": "mathring", "\u030c": "check"}
+_TEXT_SIGNS = {"ß": r"\ss", "ı": r"\i", "ł": r"\l", "Ł": r"\L", "ø": r"\o", "Ø": r"\O"}
+_TEXT_SIGNS |= {"æ": r"\ae", "Æ": r"\AE", "œ": r"\oe", "Œ": r"\OE", "\u00a0": "~"}
+_TEXT_SIGNS |= {"‘": "`", "’": "'", "“": "``", "”": "''", "–": "--", "—": "---"}
 _SIGNS = {
     operator: Signs(*(sign.translate(str.maketrans(COMMANDS)) for sign in signs))
     for operator, signs in SIGNS.items()
@@ -43,7 +50,7 @@ class Latex(Typeset):
 
     def prose(self, words: str) -> str:
         """Anyone's words, for text mode."""
-        return "".join(map(_in_text_mode, words))
+        return "".join(map(_in_text_mode, unicodedata.normalize("NFC", words)))
 
     def spell_name(self, label: str) -> str:
         written, used = "", ""
@@ -93,10 +100,23 @@ def _in_text_mode(c: str) -> str:
         return f"${COMMANDS[c]}$"
     if c.isascii():
         return c if c.isalnum() or c in " ,.;:()+-=/*'?" else rf"\texttt{{\char{ord(c)}}}"
+    if c in _TEXT_SIGNS:
+        return f"{{{_TEXT_SIGNS[c]}}}"
     base, *marks = list(unicodedata.normalize("NFD", c))
-    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _TEXT_ACCENTS:
-        return f"\\{_TEXT_ACCENTS[marks[0]]}{{{base}}}"
-    return f"(U+{ord(c):04X})"
+    if not (base.isascii() and base.isalpha() and set(marks) <= _TEXT_ACCENTS.keys()):
+        return f"(U+{ord(c):04X})"
+    written = (
+        r"\i" if base == "i" and marks[0] not in _BELOW else base
+    )  # an accent replaces the dot
+    above = [mark for mark in marks if mark not in _BELOW]
+    if len(above) > 1:  # as in Nguyễn. Only mathematics can stack accents
+        written = rf"\text{{{written}}}"
+        for mark in above:
+            written = f"\\{_STACKED_ACCENTS[mark]}{{{written}}}"
+        return f"${written}$"
+    for mark in reversed(marks):
+        written = f"\\{_TEXT_ACCENTS[mark]}{{{written}}}"
+    return written
 
 
 LATEX = Latex()
