@@ -10,8 +10,9 @@ MOST_COLUMNS = 10  # that amsmath allows a matrix, unless it is told otherwise
 SURELY_FITS = 40  # characters of LaTeX
 
 # TeX measures a formula, and shrinks one that is too large. Only graphicx can shrink things.
-_FITTED = r"""\def\fitted#1{{\sbox0{$\displaystyle#1$}\ifdefined\resizebox
-  \ifdim\wd0>0.85\linewidth\sbox0{\resizebox{0.85\linewidth}{!}{\usebox0}}\fi
+_FITTED = r"""\providecommand\fitted[2][0.85\linewidth]{{%
+  \sbox0{$\displaystyle#2$}\ifdefined\resizebox
+  \ifdim\wd0>#1\sbox0{\resizebox{#1}{!}{\usebox0}}\fi
   \ifdim\ht0>0.45\textheight\sbox0{\resizebox{!}{0.45\textheight}{\usebox0}}\fi
   \fi\usebox0}}"""
 
@@ -20,6 +21,10 @@ class Paper(Latex):
     """TeX breaks a line at a sign such as + or =. What it cannot break is made to fit."""
 
     blank = r"\underline{\rule{0pt}{1.7em}\hspace{4.2em}}"
+
+    def prose(self, words: str) -> str:
+        """Chinese or Thai has no spaces, so a line may end between two characters' numbers."""
+        return super().prose(words).replace(")(U+", r")\allowbreak(U+")
 
     def spell_name(self, label: str) -> str:
         return f"{{{_fitted(super().spell_name(label))}}}"
