@@ -9,6 +9,8 @@ from string import Template
 from ...text.document import Heading
 from ...text.equations import Equation, Question
 from ...text.mathml import MATHML
+from .diagram import Diagram
+from .diagram_html import diagram_html
 from .fields import answer_fields, field
 from .handout import Givens, Handout, Part, Problem
 
@@ -42,6 +44,8 @@ def _student(handout: Handout) -> str:
     entries = []
     if handout.name:
         entries.append(f"<span>Name: <bdi>{escape(handout.name)}</bdi></span>")
+    elif not handout.student and not handout.is_solved:
+        entries.append(f'<span class="on-paper">Name: {"_" * 40}</span>')
     if handout.student:
         entries.append(f'<span>ID: <bdi id="student">{escape(handout.student)}</bdi></span>')
     elif not handout.is_solved:
@@ -61,6 +65,8 @@ def _part(part: Part, problem: Problem) -> str:
         return f'<{tag} class="step">{escape(part.words)}</{tag}>'
     if isinstance(part, str):
         return f"<p>{escape(part)}</p>"
+    if isinstance(part, Diagram):
+        return diagram_html(part, problem.prefix)
     if isinstance(part, Givens):
         equations = "".join(_equation(each, problem.prefix) for each in part.equations)
         return f'<div class="givens">{equations}</div>'

@@ -3,6 +3,8 @@
 from ...text import paper
 from ...text.document import as_latex
 from ...text.paper import PAPER
+from .diagram import Diagram
+from .diagram_latex import diagram_latex
 from .handout import Givens, Handout, Part, Problem
 
 
@@ -32,6 +34,8 @@ def _problem(problem: Problem) -> list[str]:
 
 
 def _part(part: Part) -> str:
+    if isinstance(part, Diagram):
+        return diagram_latex(part)
     if isinstance(part, Givens):
         equations = [" = ".join(PAPER.sides(equation)) for equation in part.equations]
         return "\\hspace{2em}\n".join(rf"$\fitted{{{each}}}$" for each in equations)

@@ -24,6 +24,11 @@ def field(name: str, spoken: str) -> str:
     return f'<input {_PLAIN_TYPING} name="{escape(name)}" aria-label="{escape(spoken)}">'
 
 
+def copy_of_field(prefix: str, line: str) -> str:
+    """A second field for a one-number answer, to stand in the graph."""
+    return field(f"{column_name(prefix, line)}:0", f"{prefix} {line}, in the graph".strip())
+
+
 def answer_fields(question: Question, prefix: str) -> str:
     """The fields for one answer, laid out as its matrix."""
     column = column_name(prefix, question.name)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from ...text.document import Block, Document, Heading
 from ...text.equations import Equation, Question
 from ...text.formulas import Matrix, Name, Number
+from .diagram import TOO_LARGE, Diagram, diagram_of
 
 if TYPE_CHECKING:
     from ..worksheet import Worksheet
@@ -22,7 +23,7 @@ class Givens:
     equations: list[Equation]
 
 
-Part = Block | Givens
+Part = Block | Givens | Diagram
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,9 @@ class Handout:
             raise ValueError("There are no sheets to print.")
         for prefix, sheet in self.sheets.items():
             if not isinstance(sheet, Document):
-                raise TypeError(f"Sheet {prefix!r} is a {type(sheet).__name__}, not a Worksheet.")
+                raise TypeError(
+                    f"Sheet {prefix!r} must be a Worksheet, not {type(sheet).__name__}."
+                )
         texts = {"title": self.title, "student's id": self.student, "student's name": self.name}
         for what, text in texts.items():
             if not isinstance(text, str):
@@ -65,7 +68,12 @@ class Handout:
             title = "" if sheet.title == self.title else sheet.title
             if len(self.sheets) > 1 and not title.startswith("Problem"):
                 title = f"Problem {count}: {title}" if title else f"Problem {count}"
-            yield Problem(prefix, title, list(_with_givens_together(blocks)))
+            parts = list(_with_givens_together(blocks))
+            if graph := getattr(sheet, "graph", None):
+                # The picture comes after what is given, and before the first step.
+                steps = (i for i, part in enumerate(parts) if i and isinstance(part, Heading))
+                parts.insert(next(steps, 0), diagram_of(sheet, graph) or TOO_LARGE)
+            yield Problem(prefix, title, parts)
 
 
 def _with_givens_together(blocks: list[Block]) -> Iterator[Part]:
