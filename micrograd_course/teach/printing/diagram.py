@@ -113,7 +113,7 @@ def _formula(graph: Record, node: Value) -> Formula | None:
 def _width(label: str, formula: Formula | None) -> float:
     caption = TEXT.name(label) + (f" = {TEXT.write(formula)}" if formula else "")
     wide = [c for c in caption if c.isupper() or unicodedata.east_asian_width(c) == "W"]
-    return max(NARROWEST_BOX, CHARACTER * (len(caption) + len(wide) / 2))
+    return max(NARROWEST_BOX, CHARACTER * (len(caption) + len(wide) / 2 + 1))
 
 
 def _best_layout(graph: Record, widths: dict[Value, float]) -> tuple[Layout, bool]:

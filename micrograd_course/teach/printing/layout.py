@@ -14,6 +14,7 @@ from ...engine import Value
 from ...record import Record
 
 GAP, SPACE = 2.4, 0.8  # between columns, and between neighbours in one
+STEEPEST = 4  # a gap widens for arrows that would be steeper, and too close to tell apart
 SWEEPS = 3  # there and back, each of which untangles the arrows further
 
 Point = tuple[float, float]
@@ -59,7 +60,11 @@ def lay_out(graph: Record, sizes: Mapping[Value, Point]) -> Layout:
     widths = [0.0] * (column[graph.root] + 1)
     for node, i in column.items():
         widths[i] = max(widths[i], sizes[node][0])
-    lefts = [0.0, *accumulate(width + GAP for width in widths)]
+    gaps = [GAP] * len(widths)  # after each column
+    for route in routes:
+        for start, end in pairwise(route):
+            gaps[start[1]] = max(gaps[start[1]], abs(level[end] - level[start]) / STEEPEST)
+    lefts = [0.0, *accumulate(width + gap for width, gap in zip(widths, gaps))]
     corners = {node: (lefts[i], level[node, i] - sizes[node][1] / 2) for node, i in column.items()}
 
     arrows = []
