@@ -40,6 +40,16 @@ def test_latex_fits_the_page(sheet, tmp_path):
         assert complaints_of_pdflatex(source, tmp_path) == []
 
 
+def test_every_kind_of_exercise_and_mazurs_example_fit_the_page(tmp_path):
+    layers = [([[0.15, 0.2], [0.25, 0.3]], [0.35] * 2), ([[0.4, 0.45], [0.5, 0.55]], [0.6] * 2)]
+    model = nn.MLP.from_arrays(layers, activation="sigmoid", output_activation="sigmoid")
+    sheets = [Worksheet(model, [0.05, 0.1], [0.01, 0.99], "half_squared_error", lr=0.5)]
+    sheets += [exercise(1, kind) for kind in ("graph", "sigmoid", "softmax", "update")]
+    forms = [each for s in sheets for each in (s.blank(), s.blank(formulas=False), s.solution())]
+    source = printing.latex({f"p{i}": sheet for i, sheet in enumerate(forms)}, "T")
+    assert complaints_of_pdflatex(source, tmp_path) == []
+
+
 def test_a_fragment_needs_only_amsmath(tmp_path):
     start = r"\documentclass{article}\usepackage{amsmath}\begin{document}"
     source = start + exercise(1).latex() + exercise(2).latex() + r"\end{document}"

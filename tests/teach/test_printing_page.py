@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from pypdf import PdfReader
 
-from micrograd_course import exercise
+from micrograd_course import Worksheet, exercise, nn
 from micrograd_course.teach import printing
 from tests.conftest import HOSTILE_LABELS
 
@@ -33,8 +33,10 @@ def saved(tab):
     return download.value.suggested_filename, row
 
 
-def test_right_answers_are_saved_and_marked_right(tab, tmp_path):
-    sheets = {"p1": exercise(1), "p2": exercise(2)}
+@pytest.mark.parametrize("notation", ["lecture", "delta", "rows"])
+def test_right_answers_are_saved_and_marked_right(tab, tmp_path, notation):
+    sheet = Worksheet(nn.MLP(2, [3, 1], seed=0), [1, 2], 1, notation=notation)
+    sheets = {"p1": exercise(1), "p2": sheet.blank()}
     visit(tab, tmp_path, sheets, "Homework 1", "007")
     for line, answer in sheets["p2"].answers.items():
         fill(tab, f"p2_{line}", *np.ravel(answer))

@@ -69,7 +69,7 @@ class Handout:
             if len(self.sheets) > 1 and not title.startswith("Problem"):
                 title = f"Problem {count}: {title}" if title else f"Problem {count}"
             parts = list(_with_givens_together(blocks))
-            if graph := getattr(sheet, "graph", None):
+            if graph := sheet.graph:
                 # The picture comes after what is given, and before the first step.
                 steps = (i for i, part in enumerate(parts) if i and isinstance(part, Heading))
                 parts.insert(next(steps, 0), diagram_of(sheet, graph) or TOO_LARGE)
