@@ -11,7 +11,7 @@ import numpy as np
 import pooch
 import pytest
 
-from micrograd_course import datasets, sms
+from micrograd_course import datasets, sms, tables
 
 ROWS = [
     ("ham", '"Lunch at noon, she said'),
@@ -59,6 +59,10 @@ KAGGLE = from_spreadsheet(
         from_spreadsheet(ROWS, delimiter="\t"),
         from_spreadsheet(ROWS, delimiter=";"),
         from_spreadsheet([("v1", "v2"), *ROWS], quoting=csv.QUOTE_ALL),
+        "The spam data\n\n" + original(),
+        "The spam data,,,,\n" + KAGGLE,
+        from_spreadsheet([(text, y) for y, text in ROWS]),
+        from_spreadsheet([("no", "TEXT", "by", "Label"), *((1, text, 2, y) for y, text in ROWS)]),
     ],
 )
 def test_every_way_of_saving_it_gives_the_same_rows(tmp_path, content):
@@ -69,6 +73,12 @@ def test_every_way_of_saving_it_gives_the_same_rows(tmp_path, content):
 def test_a_quoted_message_may_span_lines(tmp_path, separator):
     content = from_spreadsheet([("ham", "two\nlines"), ("spam", "one")], delimiter=separator)
     assert read(tmp_path, content) == (["two\nlines", "one"], [0, 1])
+
+
+def test_a_workbook_gives_the_same_rows(tmp_path):
+    path = tmp_path / "spam.xlsx"
+    path.write_bytes(tables.encoded(path, [("v1", "v2"), *ROWS]))
+    assert datasets.sms_spam(path)[0] == EXPECTED[0]
 
 
 def test_latin_1_gives_the_same_features(tmp_path):
@@ -82,11 +92,11 @@ def test_latin_1_gives_the_same_features(tmp_path):
         (original() + "hamm\thello\n", "line 7: expected ham or spam"),
         ("hamm\thello\n" + original(), "line 1: expected ham or spam"),
         ('ham,hi\nham,"never closed\nspam,lost\n', "line 2: a quotation mark"),
-        (original().encode("utf-16"), "line 1.*UTF-8"),
-        ("label,text,id\nham,hi,1\n", "line 1.*no other column"),
+        (original().encode("utf-16"), "no column of ham and spam.*UTF-8"),
+        ("label,a,b\nham,hi,1\n", "line 1.*which column"),
         ('ham,hi\nham,"one\nspam\ttwo"\n', "line 2.*swallowed"),
         ("ham\nspam\n", "holds no messages"),
-        ("\n", "holds no messages"),
+        ("\n", "no column of ham and spam"),
     ],
 )
 def test_anything_else_names_the_line(tmp_path, content, message):
