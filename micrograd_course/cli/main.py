@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from viz import LayoutError
 
-from . import exercise, worked_example
+from . import assign, exercise, mark, worked_example
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -37,4 +37,6 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers()
     exercise.declare(commands.add_parser("exercise", help=exercise.__doc__))
+    assign.declare(commands.add_parser("assign", help=assign.__doc__))
+    mark.declare(commands.add_parser("mark", help=mark.__doc__))
     return parser
