@@ -1,38 +1,47 @@
 """Print a problem, or its key."""
 
 import argparse
+import re
 from pathlib import Path
 
-from .. import exercise, files
+from .. import Worksheet, exercise, files
+from ..teach import printing
+from ..teach.exercises import KINDS
 from .output import add_output, say
 
-FORMATS = {".txt": "text", ".md": "markdown", ".tex": "latex"}
+FORMATS = ("text", "markdown", "latex")
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--seed", type=int, required=True, metavar="N", help="each number gives its own problem")
+    add("--seed", type=_seed, required=True, help="each number or word gives its own problem")
+    add("--kind", choices=KINDS, default="relu", help="default: relu")
     add("--key", action="store_true", help="print the worked solution")
-    add("--format", choices=FORMATS.values(), help="default: by the file's ending, or else text")
-    add_output(parser, f"write it to a file: {' '.join(FORMATS)}")
+    add("--no-formulas", action="store_true", help="leave each line's formula to be recalled")
+    add("--format", choices=FORMATS, help="default: by the file's ending, or else text")
+    add_output(parser, "write it to a file: .html .tex .md .txt")
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
-    sheet = exercise(args.seed)
-    if args.key:
-        sheet = sheet.solution()
-    format = args.format or (
-        FORMATS.get(Path(args.output).suffix.lower()) if args.output else "text"
-    )
-    if format is None:
-        raise ValueError(f"Cannot tell how to save {args.output}: end it in {' '.join(FORMATS)}.")
-    if format == "text":
-        written = sheet.text() if args.output else str(sheet)
+    sheet = exercise(args.seed, args.kind)
+    sheet = sheet.solution() if args.key else sheet.blank(formulas=not args.no_formulas)
+    if not args.output:
+        print(str(sheet) if args.format in (None, "text") else _written(sheet, args.format))
+        return
+    if args.format:
+        files.write(Path(args.output), f"{_written(sheet, args.format)}\n".encode())
     else:
-        written = sheet.markdown() if format == "markdown" else sheet.latex(standalone=True)
-    if args.output:
-        files.write(Path(args.output), f"{written.rstrip()}\n".encode())
-        say(f"Wrote {args.output}")
-    else:
-        print(written.rstrip())
+        sheet.save(args.output)
+    say(f"Wrote {args.output}")
+
+
+def _written(sheet: Worksheet, format: str) -> str:
+    if format == "latex":
+        return printing.latex({"": sheet}, sheet.title).rstrip()
+    return sheet.markdown().rstrip() if format == "markdown" else sheet.text()
+
+
+def _seed(text: str) -> int | str:
+    """Digits are a number, so that 007 is the seed 7."""
+    return int(text) if re.fullmatch(r"\s*[+-]?\d+(_\d+)*\s*", text) else text

@@ -82,6 +82,8 @@ def _entry(cell: object) -> tuple[float, float]:
 
 
 def _from_text(text: str, shape: Shape) -> Answer:
+    if re.fullmatch(r"\s*\([0-9.]+\)\s*", text):
+        raise Unreadable("a spreadsheet writes a negative number so; leave the brackets out")
     text = text.translate(_USUAL_SIGNS).strip()
     text = re.sub(r"^([+-])\s+", r"\1", "/".join(part.strip() for part in text.split("/")))
     if text.count("[") != text.count("]"):

@@ -1,7 +1,9 @@
 """Worksheet: a hand calculation of both passes, solved or blank."""
 
 import copy
+import os
 from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +15,7 @@ from ..nn import MLP
 from ..record import Record
 from ..text.document import Block, Document, Heading
 from ..text.equations import Question
+from . import printing
 from .marker import mark
 from .marking import Marks
 from .problems.convention import NOTATIONS
@@ -125,6 +128,11 @@ class Worksheet(Document):
     def solution(self) -> Self:
         """The same sheet, worked."""
         return self._with(solved=True, formulas=True)
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """As .html, a page to fill in or print; or as .tex, .md or .txt."""
+        printing.save(self, path)
+        return Path(path)
 
     def _with(self, solved: bool, formulas: bool) -> Self:
         sheet = copy.copy(self)

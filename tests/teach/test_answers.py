@@ -39,7 +39,10 @@ def test_an_answer_is_read_as_it_was_meant(typed, meant):
             (x, ())
             for x in ("1,250", "1.000,5", "1 000", "1 1/2", "2+3", "1/0", "1/2/3", "2²", "?")
         ],
-        *[(x, ()) for x in ("minus one", "1e999", "inf", "[3", "[]", "3-4", "05", "٣", "0x10")],
+        *[
+            (x, ())
+            for x in ("(3)", "minus one", "1e999", "inf", "[3", "[]", "3-4", "05", "٣", "0x10")
+        ],
         *[(x, ()) for x in (True, float("inf"), 1j, datetime.date(2027, 1, 2), {"a": 1})],
         *[(x, (2,)) for x in ("[1 - 2]", "[1; ?]", "1,250 2,500", [1, None], [1, np.nan])],
         *[(x, (2, 2)) for x in ("[1 2 3; 4]", [[1, 2, 3], [4]], [np.ones(3), np.ones(1)])],

@@ -102,3 +102,8 @@ def test_a_blank_sheet_leaves_no_given_out():
 def test_a_learning_rate_that_makes_no_sheet_is_refused(lr, error):
     with pytest.raises(ValueError, match=error):
         Worksheet(nn.MLP.from_arrays([([[1]], [0])]), 2, 0, lr=lr)
+
+
+def test_a_blank_sheet_gives_enough_of_a_long_number_to_work_from():
+    sheet = Worksheet(nn.MLP.from_arrays([([[1 / 3]], [-0.33])]), 1, 0).blank()
+    assert "0.33333333" in str(sheet) and sheet.check({"y_hat": "0.003333"})

@@ -12,14 +12,14 @@ from ...nested import Array
 from ...record import Record, Use, passed
 from ...text import wording
 from ...text.document import Block
-from ...text.equations import Equation, as_typed
+from ...text.equations import Equation
 from ...text.formulas import Blank, Formula, sum_of, times
 from ...text.notation import label_parts
 from ..explanation import Explanation
 from ..node_formulas import NodeFormulas
 from ..rounding import Numbers, Rule, rounded
 from .activations import SLOPE_FROM_OUTPUT
-from .line import BACKWARD, FORWARD, HAND_DIGITS, Line, Slip
+from .line import BACKWARD, FORWARD, HAND_DIGITS, Line, Slip, as_given
 
 MOST_NODES = 500
 Slope = Callable[[Use, Numbers], float]  # a way to find a local derivative
@@ -58,7 +58,7 @@ class GraphProblem:
         for node in self.record.nodes:
             if not node.op:
                 name = NodeFormulas(self.record).name(node)
-                yield Equation([name, as_typed(self.record.value[node])])
+                yield Equation([name, as_given(solved)(self.record.value[node])])
 
     def answer(self, name: str) -> float:
         return float(self.numbers[name].item())

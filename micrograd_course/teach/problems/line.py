@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 from ...nested import Array
 from ...text.document import Block
-from ...text.equations import Equation
-from ...text.formulas import Formula
+from ...text.equations import TYPED_DIGITS, Equation, as_typed
+from ...text.formulas import Formula, Number
 from ..rounding import Numbers, Rule
 
 Working = Callable[[Numbers], Formula]  # a line's formula with the numbers put in
@@ -27,6 +28,11 @@ class Line:
     slips: Sequence[Slip] = ()
     other_ways: Sequence[Rule] = ()  # as right as `rule`, but from other lines or rounded parts
     states_the_problem: bool = False  # then a sheet never hides its formula
+
+
+def as_given(solved: bool) -> Callable[[float], Formula]:
+    """To work from a blank sheet, a student needs more of a long number than four digits."""
+    return as_typed if solved else partial(Number, digits=TYPED_DIGITS)
 
 
 class Problem(Protocol):

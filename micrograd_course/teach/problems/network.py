@@ -12,14 +12,14 @@ from ...nested import Array, values
 from ...nn import MLP, Layer
 from ...record import Record
 from ...text.document import Block
-from ...text.equations import Equation, as_typed, worked
+from ...text.equations import Equation, worked
 from ...text.formulas import Blank, Formula, minus
 from ..arrays import shown
 from . import loss_lines
 from .convention import NEW, Convention
 from .definitions import activation_of, definitions, function_name
 from .layers import LayerLines
-from .line import BACKWARD, FORWARD, UPDATE, Line
+from .line import BACKWARD, FORWARD, UPDATE, Line, as_given
 
 LOSSES: dict[str, type[loss_lines.LossLines]] = {
     "squared_error": loss_lines.SquaredError,
@@ -118,7 +118,7 @@ class NetworkProblem:
         parameters = [f"{letter}{i}" for i, _ in layers for letter in "Wb"]
         for name in [*parameters, "x", "y", "lr"]:
             if len(given := self.numbers.get(name, ())):
-                written = shown(c.laid_out(np.asarray(given)), as_typed, in_full=not solved)
+                written = shown(c.laid_out(np.asarray(given)), as_given(solved), not solved)
                 yield Equation([c.symbol(name), written])
         for i, layer in layers:
             if not formulas:
@@ -135,7 +135,7 @@ class NetworkProblem:
         return result.item() if is_float else result.copy()
 
     def gaps(self, name: str) -> Formula:
-        return shown(self.convention.laid_out(self.numbers[name]), lambda x: Blank())
+        return shown(self.convention.laid_out(self.numbers[name]), lambda x: Blank(), in_full=True)
 
     def worked(self, line: Line) -> Equation:
         working = [line.put_in(self.numbers)] if line.put_in else []
