@@ -1,6 +1,7 @@
 """Document: headings, sentences and equations, laid out for a terminal, Markdown or LaTeX."""
 
 import sys
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -17,7 +18,14 @@ class Heading:
     words: str
 
 
-Block = Heading | Equation | str  # a str is a sentence in plain words
+@dataclass(frozen=True)
+class Code:
+    """Python, to be copied as it is."""
+
+    source: str
+
+
+Block = Heading | Equation | Code | str  # a str is a sentence in plain words
 
 
 class Document:
@@ -58,6 +66,8 @@ def _as_text(block: Block, style: Style) -> str:
         return f"\n{style.text(block.words)}"
     if isinstance(block, str):
         return f"  {style.text(block)}"
+    if isinstance(block, Code):
+        return textwrap.indent(style.text(block.source), "    ")
     first, *others = style.sides(block)
     lines = [style.joined("", ["  ", first])]
     indent = " " * min(len(first) + 2, 20)
@@ -77,6 +87,8 @@ def _as_markdown(block: Block) -> str:
         return f"### {markdown_prose(block.words)}"
     if isinstance(block, str):
         return markdown_prose(block)
+    if isinstance(block, Code):
+        return textwrap.indent(block.source, "    ")
     return markdown_equation(block)
 
 
@@ -85,4 +97,7 @@ def as_latex(block: Block) -> str:
         return paper.heading(block.words)
     if isinstance(block, str):
         return paper.PAPER.prose(block)
+    if isinstance(block, Code):
+        lines = map(paper.PAPER.prose, block.source.splitlines())
+        return r"\\".join(f"\\texttt{{{line}}}" for line in lines)
     return paper.equation(block)

@@ -1,0 +1,1 @@
+"""Check an engine that a student wrote, and name its bugs."""
