@@ -50,7 +50,7 @@ def test_a_terminal_that_is_not_utf8(run, encoding):
         ("-o graph.jpg", ".svg .png"),
         ("-o missing/graph.svg", "Cannot write"),
         ("exercise", "--seed"),
-        ("exercise --seed 1 -o x.docx", ".txt .md .tex"),
+        ("exercise --seed 1 -o x.docx", ".html, .tex, .md or .txt"),
         ("--steps -o x.svg", ".pdf or .html"),
     ],
 )

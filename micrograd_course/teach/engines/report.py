@@ -76,6 +76,7 @@ class Report(Document):
     engine: str  # the class's name
     bugs: list[Bug] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)  # operations that are not written yet
+    optional: list[str] = field(default_factory=list)  # those of them that the course leaves out
     notes: list[str] = field(default_factory=list)
     stages: dict[str, str] = field(default_factory=dict)  # a Status for each Stage
 
@@ -91,7 +92,10 @@ class Report(Document):
             yield from bug.blocks()
         if self.missing:
             yield Heading("Not written yet")
-            yield ", ".join(self.missing)
+            if asked_for := [name for name in self.missing if name not in self.optional]:
+                yield ", ".join(asked_for)
+            if self.optional:
+                yield f"Optional: {', '.join(self.optional)}"
         if self.notes:
             yield Heading("Notes")
             yield from self.notes

@@ -6,7 +6,7 @@ from html import escape
 from importlib import resources
 from string import Template
 
-from ...text.document import Heading
+from ...text.document import Code, Heading
 from ...text.equations import Equation, Question
 from ...text.mathml import MATHML
 from .diagram import Diagram
@@ -70,6 +70,8 @@ def _part(part: Part, problem: Problem) -> str:
     if isinstance(part, Givens):
         equations = "".join(_equation(each, problem.prefix) for each in part.equations)
         return f'<div class="givens">{equations}</div>'
+    if isinstance(part, Code):
+        return f"<pre>{escape(part.source)}</pre>"
     return _equation(part, problem.prefix)
 
 
