@@ -1,0 +1,104 @@
+"""Small programs to try an engine on. They are kept as code, so what is shown is what was run."""
+
+import random
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Expression:
+    leaves: dict[str, float]
+    steps: dict[str, str]  # the code for each name, in order; the last is the root
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.leaves, *self.steps]
+
+    def inputs(self, name: str) -> list[str]:
+        words = re.findall(r"\b[A-Za-z]\w*", self.steps.get(name, ""))
+        return [word for word in words if word in self.leaves or word in self.steps]
+
+
+@dataclass(frozen=True)
+class Case:
+    """One operation at one point."""
+
+    template: str  # such as "{0} * {1}"
+    point: tuple[float, ...]
+
+    @property
+    def leaves(self) -> dict[str, float]:
+        return dict(zip("ab", self.point))
+
+    def alone(self) -> Expression:
+        return Expression(self.leaves, {"L": self.template.format("a", "b")})
+
+    def under(self, outer: str) -> Expression:
+        """With another operation after it, so that its upstream gradient is not 1."""
+        extra = {"k": 1.25} if "{1}" in outer else {}
+        steps = {"c": self.template.format("a", "b"), "L": outer.format("c", "k")}
+        return Expression(self.leaves | extra, steps)
+
+    def twice(self, join: str) -> Iterator[Expression]:
+        """Each input in turn goes into it twice, and into nothing else."""
+        for shared, other in [("a", "b"), ("b", "a")][: len(self.point)]:
+            again = {shared: shared, other: "k"}
+            extra = {"k": 4.0} if len(self.point) == 2 else {}
+            steps = {
+                "c": self.template.format("a", "b"),
+                "d": self.template.format(again["a"], again["b"]),
+                "L": join.format("c", "d"),
+            }
+            yield Expression(self.leaves | extra, steps)
+
+    def on_itself(self) -> Expression:
+        return Expression({"a": self.point[-1]}, {"L": self.template.format("a", "a")})
+
+
+def with_equal_numbers(step: str, join: str) -> Iterator[Expression]:
+    """Different nodes that happen to hold the same number."""
+    yield Expression({"a": 3.0, "b": 3.0}, {"L": step.format("a", "b")})
+    steps = {"u": step.format("a", "b"), "v": step.format("c", "d"), "L": join.format("u", "v")}
+    for c, d in [(1.5, 4.0), (1.0, 4.0), (3.0, 2.0)]:  # the same product, the same sum, or both
+        yield Expression({"a": 2.0, "b": 3.0, "c": c, "d": d}, steps)
+
+
+def with_a_shared_node(step: str, join: str) -> Iterator[Expression]:
+    """An inner node u with several routes to L, smallest first. No leaf is used twice."""
+    leaves = {"a": 2.0, "b": 3.0, "c": 4.0, "d": 7.0}
+    start = {"u": step.format("a", "b"), "v": step.format("u", "c")}
+    yield Expression(leaves, start | {"w": step.format("u", "d"), "L": join.format("v", "w")})
+    for last in ("uw", "wu"):  # a long route and a short one
+        yield Expression(leaves, start | {"w": step.format("v", "d"), "L": join.format(*last)})
+    rng = random.Random(0)
+    for size in [4, 5, 6, 7, 8] * 3:
+        yield _tangle(size, step, join, rng)
+
+
+def _tangle(size: int, step: str, join: str, rng: random.Random) -> Expression:
+    steps = {"u1": step.format("a", "b")}
+    for i in range(2, size + 1):
+        inputs = [f"u{i - 1}", rng.choice(list(steps))]
+        rng.shuffle(inputs)
+        steps["L" if i == size else f"u{i}"] = (step if i == 3 else join).format(*inputs)
+    return Expression({"a": 0.5, "b": 2.5}, steps)
+
+
+def chain(length: int, step: str) -> Expression:
+    steps = {f"u{i}": step.format(f"u{i - 1}", "a") for i in range(1, length)}
+    return Expression({"u0": 1.0, "a": 1.0}, steps)
+
+
+LECTURE = Expression(  # the 2-2-1 network, with the numbers of lecture.worked_example
+    {"x1": 1.0, "x2": 2.0, "w11": 1.0, "w12": -1.0, "w21": 1.0, "w22": 1.0}
+    | {"b1": 0.0, "b2": 0.0, "v1": 1.0, "v2": -1.0, "c": 0.0, "y": 1.0},
+    {
+        "z1": "w11 * x1 + w12 * x2 + b1",
+        "z2": "w21 * x1 + w22 * x2 + b2",
+        "h1": "z1.relu()",
+        "h2": "z2.relu()",
+        "y_hat": "v1 * h1 + v2 * h2 + c",
+        "L": "(y_hat - y) ** 2",
+    },
+)
