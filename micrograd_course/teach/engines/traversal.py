@@ -1,0 +1,123 @@
+"""Faults of the backward pass as a whole. Each may look like a fault of every operation."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from . import expressions
+from .advice import Cause
+from .operations import Operation, Operations
+from .report import Stage
+from .subject import NoNode
+from .trials import Trial, first_failure, is_close
+
+SIMPLEST = ("{0} + {1}", "{0} * {1}", "{0} ** 3", "{0} - {1}")
+
+
+@dataclass(frozen=True)
+class Finding:
+    cause: Cause
+    trial: Trial
+    stage: Stage
+    operation: Operation | None = None  # if it lies in one
+
+
+class Traversal:
+    def __init__(self, operations: Operations) -> None:
+        self._operations, self._subject = operations, operations.subject
+        self.is_missing = getattr(self._subject.kind, self._subject.backward, None) is None
+        self.can_go_on = False  # whether gradients can tell anything about single operations
+
+    def start(self) -> Finding | None:
+        """Why the simplest operations get no right gradient, if none does."""
+        simplest = [self._operations[each] for each in SIMPLEST if self._operations[each].works]
+        if self.is_missing or not simplest:
+            return None
+        alone = [each.spelling.cases[0].alone() for each in simplest]
+        failures = [trial for x in alone if (trial := first_failure(self._subject, [x]))]
+        self.can_go_on = len(failures) < len(alone)
+        if self.can_go_on:
+            return None
+        first = failures[0]
+        if all(isinstance(trial.got.error, NotImplementedError) for trial in failures):
+            self.is_missing = True
+            return None
+        if first.got.error and len({trial.crash for trial in failures}) == 1:
+            return Finding(cause_of_crash(first), first, Stage.SLOPES)
+        if self._subject.gradient(self._subject.kind(2.0)):
+            return Finding(Cause.NOT_FROM_ZERO, first, Stage.SLOPES)
+        return self._try_with_a_seed(failures)
+
+    def _try_with_a_seed(self, failures: list[Trial]) -> Finding | None:
+        first, self._subject.needs_seed = failures[0], True
+        seeded = [first_failure(self._subject, [trial.expression]) for trial in failures]
+        if not all(seeded):  # so the rest can be checked with the seed set by hand
+            self.can_go_on = True
+            return Finding(Cause.NO_SEED, first, Stage.SLOPES)
+        self._subject.needs_seed = False
+        if seeded[0] and not first.got.error and not is_close(seeded[0].got.gradients["L"], 1.0):
+            return Finding(Cause.NO_SEED, first, Stage.SLOPES)
+        if not all(trial.passes_nothing for trial in failures):
+            self.can_go_on = True
+            return None
+        if first.got.gradients["L"]:
+            return Finding(Cause.STOPS_SHORT, first, Stage.SLOPES)
+        self.is_missing = True  # its backward() does nothing at all
+        return None
+
+    @cached_property
+    def stops_short(self) -> Finding | None:
+        """Whether nothing gets through two operations in a row."""
+        trials = [each.upstream for each in self._operations.sound(*SIMPLEST)]
+        if trials and trials[0] and all(trial and trial.passes_nothing for trial in trials):
+            return Finding(Cause.STOPS_SHORT, trials[0], Stage.ORDER)
+        return None
+
+    @cached_property
+    def _steps(self) -> list[Operation]:
+        """Operations that are right anywhere in a chain."""
+        return [x for x in self._operations.sound("{0} * {1}", "{0} + {1}") if not x.upstream]
+
+    @cached_property
+    def identity(self) -> Finding | None:
+        if not self._steps:
+            return None
+        step, join = (self._steps[i].spelling.template for i in (0, -1))
+        trial = first_failure(self._subject, expressions.with_equal_numbers(step, join))
+        return Finding(Cause.IDENTITY, trial, Stage.ORDER) if trial else None
+
+    @property
+    def can_check_the_order(self) -> bool:
+        return bool(self._steps)
+
+    @cached_property
+    def order(self) -> Finding | None:
+        adding = [each for each in self._steps if not each.second_use]
+        if not adding:
+            return self._order_despite_overwriting() if self._steps else None
+        step, join = (adding[i].spelling.template for i in (0, -1))
+        tried = list(expressions.with_a_shared_node(step, join))
+        if any(each.same_input for each in adding):
+            tried = tried[:3]  # the others may take one node twice in one operation
+        for expression in tried:
+            trial = first_failure(self._subject, [expression])
+            if trial and not (self.identity and trial.has_equal_numbers):
+                cause = cause_of_crash(trial) if trial.got.error else Cause.ORDER
+                return Finding(cause, trial, Stage.ORDER)
+        return None
+
+    def _order_despite_overwriting(self) -> Finding | None:
+        """Whatever the shared node u ends up with, its input should get that times the slope."""
+        step = self._steps[0].spelling.template
+        for expression in list(expressions.with_a_shared_node(step, step))[:3]:
+            trial = first_failure(self._subject, [expression])
+            if trial and (shared := trial.got.gradients.get("u")):
+                right = trial.right.gradients
+                slope = (right["a"] or 0.0) / (right["u"] or 1.0)
+                if not is_close(trial.got.gradients["a"], shared * slope):
+                    return Finding(Cause.ORDER, trial, Stage.ORDER)
+        return None
+
+
+def cause_of_crash(trial: Trial) -> Cause:
+    causes = {NoNode: Cause.NO_NODE, NameError: Cause.UNKNOWN_NAME, RecursionError: Cause.ENDLESS}
+    return causes.get(type(trial.got.error), Cause.CRASH)
