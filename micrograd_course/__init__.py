@@ -8,6 +8,7 @@ from .engine import Value
 from .functions import dot, maximum, minimum
 from .nested import grads, values
 from .picking import pick
+from .teach.engines.checking import check_engine
 from .teach.exercises import exercise
 from .teach.explanation import explain
 from .teach.routes import paths
@@ -21,6 +22,7 @@ __all__ = [
     "TraceError",
     "Value",
     "Worksheet",
+    "check_engine",
     "datasets",
     "define_op",
     "dot",
