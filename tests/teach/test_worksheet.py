@@ -180,7 +180,7 @@ def test_the_gradient_goes_back_through_w_transposed(square):
 
 
 def test_each_printed_product_of_matrices_is_true(square):
-    products = [x for x in square.latex().splitlines() if re.search(r"bmatrix\}\s*\\cdot", x)]
+    products = [x for x in square.latex().splitlines() if re.search(r"bmatrix\}+\s*\\cdot", x)]
     products = [matrices(line) for line in products if len(matrices(line)) > 2]
     assert len(products) == 5  # two weighted sums, two outer products and the way back
     for A, B, *bias, result in products:

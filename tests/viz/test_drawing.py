@@ -103,7 +103,8 @@ def test_in_a_browser_text_fits_its_box_and_pictures_fit_the_page(net, tab):
         viz.draw(nn.MLP(2, [16, 3, 1], seed=0)([0.3, -0.7])),
     ]
     tab.set_content("<div style='width:700px'>" + "".join(p._repr_html_() for p in pictures))
-    assert max(tab.eval_on_selector_all("svg", "all => all.map(s => s.clientWidth)")) <= 700
+    assert tab.evaluate("document.querySelector('div').scrollWidth") == 700
+    tab.set_content("".join(picture.svg for picture in pictures))
     spilling = tab.eval_on_selector_all(
         ".node text, .pill text, .constant text",
         """all => all.filter(text => {

@@ -13,14 +13,11 @@ def test_a_layout_that_times_out():
         viz.draw(Value(1) + 1, timeout=0.001)
 
 
-def test_without_pygraphviz_a_dot_on_path_serves_or_the_message_says_what_to_install(
-    net, monkeypatch, tmp_path
-):
+def test_without_pygraphviz_a_dot_on_path_serves(net, monkeypatch, tmp_path):
     expected, engine = viz.draw(net.loss).svg, by_graphviz._CHILD
     monkeypatch.setattr(by_graphviz, "_CHILD", "raise ImportError('libX11.so.6 is missing')")
     monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(viz.LayoutError, match=r"libX11.*apt install graphviz"):
-        viz.draw(net.loss)
+    assert viz.draw(net.loss).svg != expected  # it is stacked
     if os.name == "posix":
         (tmp_path / "dot").write_text(f"#!{sys.executable}\n{engine}")
         (tmp_path / "dot").chmod(0o755)
