@@ -48,6 +48,12 @@ class Cause(Enum):
         "{} passes no gradient to an input that affects its result.",
         "Does the result record this input, and does its backward rule reach it?",
     )
+    DEAD_END = (
+        "order",
+        "{} passes a gradient to its inputs, but none gets further back than that.",
+        "How does the backward pass learn which nodes came before the result? And is this "
+        "operation's rule kept on the right node?",
+    )
     UPSTREAM = (
         "upstream",
         "{} is right as the last operation, but wrong when another comes after it.",
@@ -73,6 +79,11 @@ class Cause(Enum):
         "A new node has a gradient before anything has been passed back to it.",
         "A gradient is a sum over the node's uses. What is a sum of no terms?",
     )
+    NOTHING_PASSED = (
+        "slope",
+        "No operation passes any gradient to its inputs.",
+        "Does each operation keep a rule for its local derivatives, and does backward use it?",
+    )
     STOPS_SHORT = (
         "order",
         "The backward pass does not get all the way to the leaves.",
@@ -88,6 +99,11 @@ class Cause(Enum):
         "identity",
         "Two different nodes that hold the same number are taken for one.",
         "How do `in` and a set decide that they have seen a node before?",
+    )
+    UNHASHABLE = (
+        "identity",
+        "A node cannot be put in a set.",
+        "What does Python do to a class that defines ==? Should two nodes ever count as equal?",
     )
 
     def __init__(self, kind: str, sentence: str, hint: str) -> None:

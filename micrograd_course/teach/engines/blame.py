@@ -1,5 +1,6 @@
 """Blame: which operation's failures are its own, and which only show another's."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -42,6 +43,7 @@ def wrong_gradient(operation: Operation, traversal: Traversal) -> Finding | None
 def _gradient_trials(operation: Operation) -> Iterator[tuple[Cause, Trial | None]]:
     """Each assumes that those before it have passed."""
     yield Cause.SLOPE, operation.slope
+    yield Cause.DEAD_END, operation.dead_end
     yield Cause.UPSTREAM, operation.upstream
     yield Cause.OVERWRITES, operation.second_use
     yield Cause.COUNTED_ONCE, operation.same_input
@@ -73,14 +75,25 @@ def merged(
         if len(symbols) > 1 and not is_spared:
             rest = [finding for finding in findings if finding.cause is not cause]
             findings = [*rest, replace(alike[0], operation=None)]
-    distinct: dict[object, Finding] = {}
+    groups: dict[object, list[Finding]] = {}
     for finding in findings:
         symbol = finding.operation.spelling.symbol if finding.operation else ""
-        is_placed = finding.trial.is_in_their_code
-        distinct.setdefault(
-            finding.trial.crash if is_placed else (finding.cause.kind, symbol), finding
+        key = (
+            finding.trial.crash if finding.trial.is_in_their_code else (finding.cause.kind, symbol)
         )
-    return list(distinct.values())
+        groups.setdefault(key, []).append(finding)
+    return [_where_it_lies(group) for group in groups.values()]
+
+
+def _where_it_lies(alike: list[Finding]) -> Finding:
+    """An error that several operations raise lies in the one that it names, or else in none."""
+    placed = [(x, x.operation.spelling) for x in alike if x.operation]
+    if len({spelling.symbol for _, spelling in placed}) <= 1:
+        return alike[0]
+    for finding, spelling in placed:
+        if re.search(rf"\.{spelling.method}\b", finding.trial.crash):
+            return finding
+    return replace(alike[0], operation=None)
 
 
 def _is_spared(operation: Operation, cause: Cause, traversal: Traversal) -> bool:

@@ -60,6 +60,7 @@ class _Course:
         self.subject, self.operations = subject, Operations(subject)
         self.traversal = Traversal(self.operations)
         self.findings: list[Finding] = []
+        self.put_down_to_others: list[Finding] = []
         self.held_up: set[Stage] = set()  # by a fault that lies elsewhere
 
     def stages(self) -> dict[Stage, Callable[[], None]]:
@@ -82,6 +83,7 @@ class _Course:
                 self.findings.append(finding)
             else:
                 self.held_up.add(finding.stage)
+                self.put_down_to_others.append(finding)
 
     def _values(self, stage: Stage) -> None:
         self._keep(map(blame.wrong_value, self._of(stage)))
@@ -120,7 +122,8 @@ class _Course:
             self.held_up.add(Stage.LECTURE)
 
     def report(self) -> Report:
-        findings = blame.merged(self.findings, self.operations.all, self.traversal)
+        own = self.findings or self.put_down_to_others[:1]  # operations may blame one another
+        findings = blame.merged(own, self.operations.all, self.traversal)
         findings.sort(key=lambda finding: list(Stage).index(finding.stage))
         missing = self._missing()
         statuses = dict.fromkeys(Stage, Status.PASSED)
@@ -151,7 +154,9 @@ class _Course:
 
     def _as_bug(self, finding: Finding) -> Bug:
         cause, symbol = finding.cause, ""
-        written = "The backward pass" if cause.kind == "crash" else "Every operation"
+        written = "Every operation"
+        if cause.kind == "crash" and finding.trial.backward:
+            written = "The backward pass"
         if finding.operation:
             symbol = finding.operation.spelling.symbol
             written = self.subject.spelled(finding.operation.spelling.template.format("a", "b"))

@@ -40,6 +40,15 @@ class Case:
         steps = {"c": self.template.format("a", "b"), "L": outer.format("c", "k")}
         return Expression(self.leaves | extra, steps)
 
+    def over(self, inner: str) -> Iterator[Expression]:
+        """Each input in turn is the result of another operation."""
+        leaves = {"a": 0.5} | ({"k": 1.25} if "{1}" in inner else {})
+        leaves |= {"b": 3.0} if len(self.point) == 2 else {}
+        for inputs in ["cb", "bc"][: len(self.point)]:
+            yield Expression(
+                leaves, {"c": inner.format("a", "k"), "L": self.template.format(*inputs)}
+            )
+
     def twice(self, join: str) -> Iterator[Expression]:
         """Each input in turn goes into it twice, and into nothing else."""
         for shared, other in [("a", "b"), ("b", "a")][: len(self.point)]:

@@ -8,6 +8,8 @@ from .spellings import Spelling, spellings
 from .subject import NoNode, Subject
 from .trials import Trial, first_failure
 
+SIMPLEST = ("{0} + {1}", "{0} * {1}", "{0} ** 3", "{0} - {1}")
+
 
 class Operations:
     """All of an engine's operations, and the sound ones that can help to try the rest."""
@@ -24,16 +26,25 @@ class Operations:
         """Those of these that give the right value and slopes when they come last."""
         return [self[each] for each in templates if self[each].works and not self[each].slope]
 
+    def links(self, *templates: str) -> list[Operation]:
+        """Those that also let the backward pass go on to what came before them."""
+        return [each for each in self.sound(*templates) if not each.dead_end]
+
+    @cached_property
+    def inner(self) -> str | None:
+        """An operation to come before another."""
+        return _first_template(self.sound(*SIMPLEST))
+
     @cached_property
     def join(self) -> str | None:
         """An operation to bring two routes together."""
-        return _first_template(self.sound("{0} + {1}", "{0} * {1}"))
+        return _first_template(self.links("{0} + {1}", "{0} * {1}"))
 
     @cached_property
     def outer(self) -> str | None:
         """An operation whose slope is not 1."""
         return _first_template(
-            self.sound("{0} * {1}", "{0} ** 3", "{0} / {1}", "{0}.exp()", "-{0}")
+            self.links("{0} * {1}", "{0} ** 3", "{0} / {1}", "{0}.exp()", "-{0}")
         )
 
 
@@ -55,6 +66,12 @@ class Operation:
     @cached_property
     def slope(self) -> Trial | None:
         return first_failure(self._subject, (case.alone() for case in self.spelling.cases))
+
+    @cached_property
+    def dead_end(self) -> Trial | None:
+        inner = self._others.inner
+        trial = first_failure(self._subject, self.spelling.cases[0].over(inner)) if inner else None
+        return trial if trial and trial.passes_nothing else None
 
     @cached_property
     def upstream(self) -> Trial | None:
@@ -89,7 +106,8 @@ class Operation:
         if self.spelling.method.startswith("__r") and self.spelling.symbol in ("-", "/", "**"):
             plainer = []  # it may be written from scratch, and have a fault of its own
         order = self._others.all.index
-        return plainer + [x for x in self.calls if self not in x.calls or order(x) < order(self)]
+        called = [x for x in self.calls if x.spelling.extends != self.spelling]
+        return plainer + [x for x in called if self not in x.calls or order(x) < order(self)]
 
     @cached_property
     def is_missing(self) -> bool:

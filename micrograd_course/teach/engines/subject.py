@@ -99,6 +99,13 @@ class Subject:
         except (AttributeError, TypeError, ValueError):
             raise NoNode(f"a {type(node).__name__} with no number in .{self.data}") from None
 
+    def check_keeps_gradients(self, outcome: Outcome) -> None:
+        if all(gradient is None for gradient in outcome.gradients.values()):
+            raise TypeError(
+                f"After {self.backward}(), no {self.name} has a .{self.grad}. Say where it keeps "
+                f'its gradient, as in check_engine({self.name}, grad="gradient").'
+            )
+
     def gradient(self, node: Any) -> float | None:
         gradient = getattr(node, self.grad, None)
         if isinstance(gradient, self.kind):  # as in an engine for higher derivatives

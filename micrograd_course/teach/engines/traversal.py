@@ -5,12 +5,10 @@ from functools import cached_property
 
 from . import expressions
 from .advice import Cause
-from .operations import Operation, Operations
+from .operations import SIMPLEST, Operation, Operations
 from .report import Stage
 from .subject import NoNode
 from .trials import Trial, first_failure, is_close
-
-SIMPLEST = ("{0} + {1}", "{0} * {1}", "{0} ** 3", "{0} - {1}")
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,8 @@ class Traversal:
             return None
         if first.got.error and len({trial.crash for trial in failures}) == 1:
             return Finding(cause_of_crash(first), first, Stage.SLOPES)
+        if not first.got.error and not hasattr(self._subject.kind(2.0), self._subject.grad):
+            self._subject.check_keeps_gradients(first.got)
         if self._subject.gradient(self._subject.kind(2.0)):
             return Finding(Cause.NOT_FROM_ZERO, first, Stage.SLOPES)
         return self._try_with_a_seed(failures)
@@ -60,22 +60,22 @@ class Traversal:
             self.can_go_on = True
             return None
         if first.got.gradients["L"]:
-            return Finding(Cause.STOPS_SHORT, first, Stage.SLOPES)
+            return Finding(Cause.NOTHING_PASSED, first, Stage.SLOPES)
         self.is_missing = True  # its backward() does nothing at all
         return None
 
     @cached_property
     def stops_short(self) -> Finding | None:
         """Whether nothing gets through two operations in a row."""
-        trials = [each.upstream for each in self._operations.sound(*SIMPLEST)]
-        if trials and trials[0] and all(trial and trial.passes_nothing for trial in trials):
+        trials = [each.dead_end for each in self._operations.sound(*SIMPLEST)]
+        if trials and trials[0] and all(trials):
             return Finding(Cause.STOPS_SHORT, trials[0], Stage.ORDER)
         return None
 
     @cached_property
     def _steps(self) -> list[Operation]:
         """Operations that are right anywhere in a chain."""
-        return [x for x in self._operations.sound("{0} * {1}", "{0} + {1}") if not x.upstream]
+        return [x for x in self._operations.links("{0} * {1}", "{0} + {1}") if not x.upstream]
 
     @cached_property
     def identity(self) -> Finding | None:
@@ -107,8 +107,8 @@ class Traversal:
 
     def _order_despite_overwriting(self) -> Finding | None:
         """Whatever the shared node u ends up with, its input should get that times the slope."""
-        step = self._steps[0].spelling.template
-        for expression in list(expressions.with_a_shared_node(step, step))[:3]:
+        step, join = (self._steps[i].spelling.template for i in (0, -1))
+        for expression in list(expressions.with_a_shared_node(step, join))[:3]:
             trial = first_failure(self._subject, [expression])
             if trial and (shared := trial.got.gradients.get("u")):
                 right = trial.right.gradients
@@ -119,5 +119,7 @@ class Traversal:
 
 
 def cause_of_crash(trial: Trial) -> Cause:
+    if f"unhashable type: '{trial.subject.name}'" in trial.crash:
+        return Cause.UNHASHABLE
     causes = {NoNode: Cause.NO_NODE, NameError: Cause.UNKNOWN_NAME, RecursionError: Cause.ENDLESS}
     return causes.get(type(trial.got.error), Cause.CRASH)
