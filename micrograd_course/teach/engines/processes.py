@@ -1,0 +1,147 @@
+"""Check each file in a process of its own, which may hang or die without harm to this one."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import IO, Any
+
+from .outcome import Options, Outcome, numbered, printable
+from .report import Bug, Node, Report
+
+STARTING_SECONDS = 60.0  # for Python itself to start, on a busy machine
+GRACE_SECONDS = 1.0  # for a child to say by itself where its time ran out
+_GLANCE_SECONDS = 0.1  # how soon Ctrl-C is noticed
+
+
+def check_files(paths: Sequence[Path], options: Options) -> Generator[Outcome, None, None]:
+    """The outcomes in the files' order, with a process for each core."""
+    given_up = threading.Event()
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    with ThreadPoolExecutor(cores) as pool:
+        try:
+            yield from pool.map(lambda path: check_file(path, options, given_up=given_up), paths)
+        finally:
+            given_up.set()
+
+
+def check_file(
+    path: Path,
+    options: Options,
+    on_stage: Callable[[str], None] | None = None,
+    given_up: threading.Event | None = None,
+) -> Outcome:
+    outcome = Outcome(printable(str(path)))
+    if path.is_dir():
+        outcome.problem = "This folder holds no .py or .ipynb file."
+        return outcome
+    try:
+        path.open("rb").close()
+    except OSError as error:
+        outcome.problem = f"The file cannot be read: {error.strerror}."
+        return outcome
+
+    doing = "while the file was being run"
+    child = _start(path.resolve(), options)
+    try:
+        for kind, content in _answers(child, options.seconds, given_up or threading.Event()):
+            if kind == "report":
+                outcome.report = _report(content)
+                return outcome
+            if kind == "problem":
+                outcome.problem = content
+                return outcome
+            if kind == "remark":
+                outcome.remarks.append(content)
+            elif content:
+                doing = f"in {numbered(content)}"
+                if on_stage:
+                    on_stage(content)
+        outcome.problem = f"Python ended {doing}. Does the code call os._exit, or fill the memory?"
+    except TimeoutError:
+        outcome.problem = f"Time ran out {doing}. Is there a loop without end?"
+    finally:
+        _kill(child)
+    return outcome
+
+
+def _start(path: Path, options: Options) -> subprocess.Popen[bytes]:
+    this_copy = str(Path(__file__).resolve().parents[3])
+    settings = {
+        "PYTHONPATH": os.pathsep.join(filter(None, [this_copy, os.environ.get("PYTHONPATH")])),
+        "PYTHONIOENCODING": "utf-8",
+        "MPLBACKEND": "Agg",  # so that plt.show() opens no window to wait at
+        "OPENBLAS_NUM_THREADS": "1",  # the cores are for the other files
+    }
+    # With -P, a student's random.py does not stand in for Python's while this package loads.
+    python = [sys.executable, "-P", "-m", f"{__package__}.child"]
+    return subprocess.Popen(
+        [*python, str(path), json.dumps(asdict(options))],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        cwd=path.parent,
+        env=os.environ | settings,
+        start_new_session=True,  # so that what it starts can be ended with it
+    )
+
+
+def _answers(
+    child: subprocess.Popen[bytes], seconds: float, given_up: threading.Event
+) -> Iterator[tuple[str, Any]]:
+    """What the child says, until it ends. Too long a silence is a TimeoutError."""
+    lines: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_read, args=(child.stdout, lines), daemon=True).start()
+    deadline = time.monotonic() + STARTING_SECONDS
+    while not given_up.is_set():
+        try:
+            line = lines.get(timeout=_GLANCE_SECONDS)
+        except Empty:
+            if time.monotonic() > deadline:
+                raise TimeoutError from None
+            continue
+        if not line.endswith(b"\n"):
+            return
+        kind, content = json.loads(line)
+        yield kind, _all_printable(content)
+        deadline = time.monotonic() + seconds + GRACE_SECONDS
+
+
+def _read(pipe: IO[bytes], lines: SimpleQueue[bytes]) -> None:
+    with pipe:
+        for line in pipe:
+            lines.put(line)
+    lines.put(b"")
+
+
+def _kill(child: subprocess.Popen[bytes]) -> None:
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, PermissionError):  # it has ended already
+            os.killpg(child.pid, signal.SIGKILL)
+    child.kill()
+    child.wait()
+
+
+def _all_printable(content: Any) -> Any:
+    if isinstance(content, dict):
+        return {key: _all_printable(value) for key, value in content.items()}
+    if isinstance(content, list):
+        return [_all_printable(item) for item in content]
+    return printable(content) if isinstance(content, str) else content
+
+
+def _report(fields: dict[str, Any]) -> Report:
+    bugs = []
+    for bug in fields["bugs"]:
+        nodes = tuple(Node(**node | {"inputs": tuple(node["inputs"])}) for node in bug["nodes"])
+        bugs.append(Bug(**bug | {"nodes": nodes}))
+    fields["bugs"] = bugs
+    return Report(**fields)
