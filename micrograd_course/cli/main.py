@@ -7,19 +7,19 @@ from collections.abc import Sequence
 
 from viz import LayoutError
 
-from . import assign, exercise, mark, worked_example
+from . import assign, check, exercise, mark, start, worked_example
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
     try:
-        args.run(args)
+        status: int | None = args.run(args)
     except (ArithmeticError, ImportError, LayoutError, OSError, ValueError) as error:
         print(f"micrograd-course: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
-    return 0
+    return status or 0
 
 
 class _Version(argparse.Action):
@@ -39,4 +39,6 @@ def _parser() -> argparse.ArgumentParser:
     exercise.declare(commands.add_parser("exercise", help=exercise.__doc__))
     assign.declare(commands.add_parser("assign", help=assign.__doc__))
     mark.declare(commands.add_parser("mark", help=mark.__doc__))
+    start.declare(commands.add_parser("start", help=start.__doc__))
+    check.declare(commands.add_parser("check", help=check.__doc__))
     return parser
