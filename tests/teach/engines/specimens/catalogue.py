@@ -64,6 +64,20 @@ QUIRKS = {
     "no return in *": Quirk("crash", "*", "*"),
     "no import for exp": Quirk("crash", "exp", "exp"),
     "__rpow__ recurses for ever": Quirk("crash", "**", "r**"),
+    "__radd__ recurses for ever": Quirk("crash", "+", "r+"),
+    "_backward called, not stored, in *": Quirk("crash", "*", "rule*", ("closures",)),
+    "_backward stored on the input of +": Quirk("slope", "+", "rule+", ("closures",)),
+    "tanh does not record its input": Quirk("slope", "tanh", "ruletanh", ("closures",)),
+    "* forgets its second input": Quirk("slope", "*", "slope*"),
+    "* sends both shares to its first input": Quirk("slope", "*", "slope*"),
+    "1 - t**2 * upstream in tanh": Quirk("upstream", "tanh", "upstreamtanh"),
+    "own gradient for upstream in exp": Quirk("upstream", "exp", "upstreamexp"),
+    "neg changes its input": Quirk("value", "neg", "neg slopeneg"),
+    "only the root's rule runs": Quirk("order", "", "walk"),
+    "recursion that passes shares": Quirk(
+        "", "", "walk visited seed zeroing again keep", ("slopes",)
+    ),
+    "rules run when their users are done": Quirk("", "", "walk visited", WALKED),
     "slope 1 at a kink": Quirk("", "", "sloperelu slopeabs"),
     "slope 0.5 at a kink": Quirk("", "", "sloperelu slopeabs"),
     "backward zeroes first": Quirk("", "", "zeroing"),
@@ -75,14 +89,15 @@ QUIRKS = {
     "recursive sort": Quirk("", "", "walk", WALKED),
     "tape cleared by backward": Quirk("", "", "again", ("tape",)),
     "Value exponent refused": Quirk("", "", "exponent r**"),
-    "plain numbers refused": Quirk("", "", "r- r/ r**"),
-    "no reflected operators": Quirk("", "", "r- r/ r**"),
+    "plain numbers refused": Quirk("", "", "r+ r- r/ r**"),
+    "no reflected operators": Quirk("", "", "r+ r- r/ r**"),
     "no activations": Quirk("", "", ""),
-    "only + and *": Quirk("", "", "r- r/ r** exponent"),
+    "only + and *": Quirk("", "", "r+ r- r/ r** exponent"),
 }
 MISTAKES = {name: (quirk.kind, quirk.operation) for name, quirk in QUIRKS.items() if quirk.kind}
 VALID = tuple(name for name in QUIRKS if name not in MISTAKES)
 
+CHAIN_RULE = ("accumulate", "upstream")  # mistakes in a line that passing shares does not have
 ACTIVATIONS = ("abs", "tanh", "relu", "exp", "log", "sigmoid")
 ABSENT = {"no activations": ACTIVATIONS, "only + and *": (*ACTIVATIONS, "-", "/", "**", "neg")}
 
@@ -92,6 +107,8 @@ def applies(style, *quirks):
     chosen = [QUIRKS[name] for name in quirks]
     absent = {operation for name in quirks for operation in ABSENT.get(name, ())}
     if any(style not in quirk.styles or quirk.operation in absent for quirk in chosen):
+        return False
+    if "recursion that passes shares" in quirks and any(q.kind in CHAIN_RULE for q in chosen):
         return False
     lines = [set(quirk.rewrites.split()) for quirk in chosen]
     return not any(first & second for first, second in combinations(lines, 2))

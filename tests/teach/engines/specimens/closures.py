@@ -23,7 +23,14 @@ def build(has):
             def _backward():
                 rules.pass_back(has, op, rules.slopes(has, op, inputs, out.data), out.grad)
 
-            out._backward = _backward
+            if f"_backward called, not stored, in {op}" in has:
+                out._backward = _backward()
+            elif f"_backward stored on the input of {op}" in has:
+                self._backward = _backward
+            else:
+                out._backward = _backward
+            if f"{op} does not record its input" in has:
+                out._prev = set()
             return out
 
         def backward(self):

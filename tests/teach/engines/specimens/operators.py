@@ -38,6 +38,9 @@ def operators(has, *, derived, wraps):
             return self.apply("**", self, other)
 
         def __neg__(self):
+            if "neg changes its input" in has:
+                self.data = -self.data
+                return self
             return self * type(self)(-1) if derived else self.apply("neg", self)
 
         def __sub__(self, other):
@@ -49,6 +52,8 @@ def operators(has, *, derived, wraps):
             return self * other**-1 if derived else self.apply("/", self, self.operand(other))
 
         def __radd__(self, other):
+            if "__radd__ recurses for ever" in has:
+                return other + self
             return self + other
 
         def __rmul__(self, other):

@@ -73,6 +73,7 @@ SLOPES = {
 OTHER_SLOPES = {
     ("*", 0, "slopes of * swapped"): lambda x, y, out: x,
     ("*", 1, "slopes of * swapped"): lambda x, y, out: y,
+    ("*", 1, "* forgets its second input"): lambda x, y, out: 0,
     ("**", 0, "power not lowered"): lambda x, y, out: y * x**y,
     ("**", 0, "power not brought down"): lambda x, y, out: x ** (y - 1),
     ("tanh", 0, "tanh's slope not squared"): lambda x, out: 1 - out,
@@ -106,7 +107,10 @@ def slope(has, op, place, numbers, out):
 def slopes(has, op, inputs, out):
     """Each input that is a node, with its local derivative."""
     numbers = numbers_of(inputs)
-    return [(x, slope(has, op, i, numbers, out)) for i, x in enumerate(inputs) if is_node(x)]
+    pairs = [(x, slope(has, op, i, numbers, out)) for i, x in enumerate(inputs) if is_node(x)]
+    if f"{op} sends both shares to its first input" in has:
+        return [(inputs[0], local) for _, local in pairs]
+    return pairs
 
 
 def pass_back(has, op, inputs_and_slopes, upstream):
@@ -117,6 +121,10 @@ def pass_back(has, op, inputs_and_slopes, upstream):
         upstream = 1.0
     for node, local in inputs_and_slopes:
         share = local * (upstream or 0.0)
+        if f"1 - t**2 * upstream in {op}" in has:
+            share = 1 - (1 - local) * (upstream or 0.0)
+        if f"own gradient for upstream in {op}" in has:
+            share = local * (node.grad or 0.0)
         if node.grad is None or "= everywhere" in has or f"= in {op}" in has:
             node.grad = share
         else:

@@ -24,6 +24,9 @@ def build(has):
             return out
 
         def backward(self):
+            if "recursion that passes shares" in has:
+                pass_share(self, 1.0)
+                return
             walks.backward(has, self, walks.order(has, self, inputs_of), inputs_of, step)
 
     def step(node):
@@ -31,6 +34,13 @@ def build(has):
         rules.pass_back(has, node._made_by, pairs, node.grad)
 
     return Value
+
+
+def pass_share(node, share):
+    """Right in any order, since each route carries its own share and not the node's total."""
+    node.grad = (node.grad or 0.0) + share
+    for child, local in zip(node._children, node._local_grads, strict=True):
+        pass_share(child, local * share)
 
 
 def inputs_of(node):

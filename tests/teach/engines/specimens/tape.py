@@ -23,6 +23,8 @@ def build(has):
             nodes = leading_to(self)
             if "order not reversed" in has:
                 nodes.reverse()
+            if "only the root's rule runs" in has:
+                del nodes[1:]
             walks.backward(has, self, nodes, inputs_of, step)
             if "tape cleared by backward" in has:
                 tape.clear()

@@ -1,6 +1,6 @@
 """The backward pass, and the orders that students run it in."""
 
-from collections import deque
+from collections import Counter, deque
 
 
 def order(has, root, inputs_of):
@@ -15,6 +15,10 @@ def order(has, root, inputs_of):
         return depth_first(root, inputs_of)[0]
     if "order not reversed" in has:
         return depth_first(root, inputs_of)[1]
+    if "only the root's rule runs" in has:
+        return [root]
+    if "rules run when their users are done" in has:
+        return by_counting_users(root, inputs_of)
     if "recursive sort" in has:
         return depth_first(root, inputs_of)[1][::-1]
     return sort_with_a_stack(root, inputs_of)[::-1]
@@ -63,6 +67,17 @@ def sort_with_a_stack(root, inputs_of):
             visited.add(node)
             stack.append((node, True))
             stack.extend((child, False) for child in inputs_of(node))
+    return nodes
+
+
+def by_counting_users(root, inputs_of):
+    users = Counter(x for node in breadth_first(root, inputs_of, True) for x in inputs_of(node))
+    nodes = [root]
+    for node in nodes:
+        for child in inputs_of(node):
+            users[child] -= 1
+            if users[child] == 0:
+                nodes.append(child)
     return nodes
 
 
