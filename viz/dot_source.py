@@ -7,12 +7,16 @@ from micrograd_course.text.styles import TEXT
 
 from . import palette
 from .measure import caption, slope_text
-from .scene import Box, Kind, Row, Scene
+from .scene import Box, Comparison, Kind, Row, Scene, Verdict
 
 
 def to_dot(scene: Scene, direction: str) -> str:
     graph = graphviz.Digraph(
-        graph_attr={"rankdir": direction, "label": _label(scene.title), "labelloc": "t"},
+        graph_attr={
+            "rankdir": direction,
+            "label": _label(scene.title, *scene.prose),
+            "labelloc": "t",
+        },
         node_attr={"shape": "box", "style": "rounded", "fontname": "Helvetica"},
         edge_attr={"fontname": "Helvetica", "color": palette.FORWARD},
     )
@@ -23,6 +27,8 @@ def to_dot(scene: Scene, direction: str) -> str:
             if box.kind is Kind.PARAMETER
             else {}
         )
+        if box.is_flagged:
+            look |= {"penwidth": "3", "color": palette.BACKWARD}
         graph.node(name[box], _label(*_lines(box)), **look)
     for arrow in scene.arrows:
         look = {"style": "dashed", "color": palette.LINE} if arrow.dead else {}
@@ -44,7 +50,12 @@ def _lines(box: Box) -> list[str]:
         f"{TEXT.name(share.logit.label)}: p {number(share.p)} | y {number(share.target.value)}"
         for share in box.shares
     ]
-    return [heading, *shares, *map(_numbers, box.rows)]
+    return [heading, *shares, *map(_numbers, box.rows), *map(_compared, box.comparisons)]
+
+
+def _compared(line: Comparison) -> str:
+    flag = " ◀ look here" if line.verdict is Verdict.FIRST_WRONG else ""
+    return f"{line.label}: yours {line.theirs} {line.sign or '|'} right {line.right}{flag}"
 
 
 def _numbers(row: Row) -> str:

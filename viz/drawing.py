@@ -5,6 +5,7 @@ from typing import Any
 from micrograd_course.checks import check_root
 from micrograd_course.engine import Value
 from micrograd_course.record import Record
+from micrograd_course.teach.engines.report import Bug, Report
 from micrograd_course.text.notation import printable
 
 from . import palette
@@ -13,6 +14,7 @@ from .limits import ONE_ROW, check_size, nodes_within_limit, size_of
 from .page.stepper import Page
 from .picture import Picture, checked_suffix
 from .scene import Scene
+from .views.bugs import bug_scene, report_scene
 from .views.foreign import foreign_boxes_and_arrows
 from .views.network import Network
 from .views.neurons import neurons_scene
@@ -21,12 +23,20 @@ from .views.operations import FORWARD, boxes_and_arrows, operations_scene
 LEGIBLE = 45  # nodes; a network with more is drawn neuron by neuron
 
 
-def draw(loss: Value, view: str | None = None, *, title: str = "", timeout: float = 60) -> Picture:
+def draw(
+    loss: Value | Report | Bug, view: str | None = None, *, title: str = "", timeout: float = 60
+) -> Picture:
     """A picture of both passes, with the gradients of `loss`. No .grad is read or changed.
 
     `view` is "operations", "neurons", or by default whichever is legible. `timeout` is the time
     that Graphviz may take, in seconds.
+
+    Given a report of `check_engine`, or one of its bugs, it draws the graph that goes wrong.
     """
+    if isinstance(loss, Report | Bug):
+        if view not in (None, "operations"):
+            raise ValueError(f'A bug has only view="operations", not {view!r}.')
+        return _draw_bug(loss, title, timeout)
     check_root(loss, "viz.draw")
     if view not in (None, "operations", "neurons"):
         raise ValueError(f'view is "operations" or "neurons", not {view!r}.')
@@ -48,6 +58,15 @@ def draw(loss: Value, view: str | None = None, *, title: str = "", timeout: floa
         lay_out(scene, timeout)
     scene.title = printable(title, 120) or scene.title
     return Picture(scene, network.record)
+
+
+def _draw_bug(found: Report | Bug, title: str, timeout: float) -> Picture:
+    """From the top down, as the lines of its code run. Its wide boxes then fit a narrow screen."""
+    scene = report_scene(found) if isinstance(found, Report) else bug_scene(found)
+    scene.title = printable(title, 120) or scene.title
+    if scene.boxes:
+        lay_out(scene, timeout, "TB")
+    return Picture(scene, None, "TB")
 
 
 def step_through(loss: Value, view: str | None = None) -> Page:
@@ -76,6 +95,8 @@ def draw_dot(
         FORWARD,
         (palette.BACKWARD, "Each node's .grad as stored: 0 until backward() has run."),
     ]
+    if any(arrow.slope is not None for arrow in arrows):
+        legend.append((palette.BACKWARD, "On an edge: its local derivative, as stored."))
     scene = Scene("Computation graph", [], boxes[-1].name or "L", boxes, arrows, legend)
     lay_out(scene, timeout, rankdir)
     return Picture(scene, None, rankdir, format)

@@ -8,10 +8,14 @@ from .measure import HEADING, INSET, ROW, text_width
 from .scene import Scene
 
 MARGIN = 18  # around the whole picture
+PROSE_SIZE, LEADING = 15, 20
+NARROWEST, WIDEST = 350, 450  # a paragraph's lines, which fit a phone even if the graph scrolls
 
 
 def header_of(scene: Scene, room: float) -> tuple[str, float, float]:
     """The title and the legend, side by side if they fit; and their width and height."""
+    if scene.prose:
+        return _title_and_prose(scene, room)
     start = {"text_anchor": "start"}
     title_width = max(
         text_width(scene.title, 21), sum(measure.label_width(piece, 16) for piece in scene.subtitle)
@@ -42,7 +46,7 @@ def header_of(scene: Scene, room: float) -> tuple[str, float, float]:
     ]
     subtitle = "".join(name_span(piece, 16, "normal") for piece in scene.subtitle)
     parts = [
-        text(scene.title, MARGIN, 32, 20, palette.INK, font_weight="bold", **start),
+        _title(scene),
         line_of(subtitle, MARGIN, 55, class_="subtitle"),
         *key,
         *(
@@ -57,3 +61,19 @@ def header_of(scene: Scene, room: float) -> tuple[str, float, float]:
         lines += 1
     height = y + 16 * max(3, lines) + 16
     return "".join(parts), max(title_width, legend_width), height
+
+
+def _title(scene: Scene) -> str:
+    return text(scene.title, MARGIN, 32, 20, palette.INK, font_weight="bold", text_anchor="start")
+
+
+def _title_and_prose(scene: Scene, room: float) -> tuple[str, float, float]:
+    room = min(max(room, NARROWEST), WIDEST)
+    shapes, width, y = _title(scene), text_width(scene.title, 21), 32.0
+    for paragraph in scene.prose:
+        y += LEADING / 3
+        for line in measure.wrapped(paragraph, PROSE_SIZE, room):
+            y += LEADING
+            shapes += text(line, MARGIN, y, PROSE_SIZE, palette.INK, text_anchor="start")
+            width = max(width, text_width(line, PROSE_SIZE))
+    return shapes, width, y + (LEADING if scene.boxes else 0)

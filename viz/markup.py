@@ -19,6 +19,7 @@ class Colours(Enum):
     VALUE = (palette.FORWARD, palette.FORWARD_TINT)
     GRADIENT = (palette.BACKWARD, palette.BACKWARD_TINT)
     ZERO = (palette.MUTED, palette.ZERO_TINT)
+    ALARM = ("white", palette.BACKWARD)
 
     def __init__(self, ink: str, tint: str) -> None:
         self.ink, self.tint = ink, tint

@@ -14,6 +14,8 @@ LABEL_SIZE = 16  # of the name of a row
 SCRIPT = 0.68  # the size of a script, against its base
 HEADING, ROW, PILL = 27, 24, 20  # heights
 INSET = 3  # between a box's border and its cells
+SIDE, SIGN = 46, 20  # in a comparison, the widths of its label and of its = or ≠
+COLUMN_TITLES = 16  # the height of the words above comparisons, and of the flag below one
 
 _EMS = {
     c: ems
@@ -36,6 +38,17 @@ def _ems(character: str) -> float:
     if character in _EMS:
         return _EMS[character]
     return 1.3 if unicodedata.east_asian_width(character) == "W" else 1.02
+
+
+def wrapped(paragraph: str, size: float, room: float) -> list[str]:
+    """Its lines. Only a single word can be wider than `room`."""
+    lines: list[str] = []
+    for word in paragraph.split():
+        if lines and text_width(f"{lines[-1]} {word}", size) <= room:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
 
 
 def label_width(label: str, size: float = NAME_SIZE) -> float:
@@ -96,6 +109,8 @@ def heading_width(box: Box) -> float:
 def box_size(box: Box) -> tuple[float, float]:
     if box.kind is Kind.CONSTANT:
         return parts_width(caption(box), NUMBER_SIZE) + 14, PILL + 2
+    if box.comparisons:
+        return _compared_size(box)
     cells = side_width(box) + 2 * cell_width(box.rows) + 3 * INSET
     if box.compact:
         return cells, ROW + INSET
@@ -106,6 +121,14 @@ def box_size(box: Box) -> tuple[float, float]:
         cells = max(cells, side_width(box) + columns * (cell + INSET) + INSET)
     height = HEADING + table_height(box) + ROW * len(box.rows)
     return max(72, cells, heading_width(box) + 10), height
+
+
+def _compared_size(box: Box) -> tuple[float, float]:
+    numbers = [x for line in box.comparisons for x in (line.theirs, line.right)]
+    cell = max(42, *(text_width(x, NUMBER_SIZE) + 10 for x in numbers))
+    width = max(SIDE + 2 * cell + SIGN + 2 * INSET, heading_width(box) + 14)
+    flag = COLUMN_TITLES if box.is_flagged else 0
+    return width, HEADING + COLUMN_TITLES + ROW * len(box.comparisons) + flag + INSET
 
 
 def share_numbers(share: Share) -> list[float]:

@@ -3,6 +3,7 @@
 import os
 import webbrowser
 from functools import cached_property
+from html import escape
 from pathlib import Path
 
 from micrograd_course import files
@@ -46,16 +47,18 @@ class Picture:
     def page(self) -> Page:
         """The page that steps through both passes."""
         if self._record is None:
-            raise ValueError("A step-through page needs viz.draw(loss) in place of draw_dot.")
+            raise ValueError("A step-through page needs viz.draw(loss), with a Value of ours.")
         return Page(self._scene.title, self.svg, self._record)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
-        """Save as .svg, .png, .pdf, .dot, or .html (the step-through page)."""
+        """Save as .svg, .png, .pdf, .dot, or .html (the step-through page, or a still of a bug)."""
         match checked_suffix(path):
             case ".svg":
                 content = self.svg.encode()
             case ".dot":
                 content = self.source.encode()
+            case ".html" if self._scene.prose:
+                content = self._still_page().encode()
             case ".html":
                 content = self.page().html.encode()
             case suffix:
@@ -77,6 +80,13 @@ class Picture:
             webbrowser.open(path.resolve().as_uri())
         return str(path)
 
+    def _still_page(self) -> str:
+        return (
+            '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
+            '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+            f"<title>{escape(self._scene.title)}</title>\n{self._repr_html_()}\n</html>\n"
+        )
+
     def _export(self, suffix: str) -> bytes:
         text_seconds = seconds_for_text(self._scene)
         check_export(text_seconds, suffix)  # first, since even the SVG of such a picture is slow
@@ -84,7 +94,7 @@ class Picture:
 
     def _ipython_display_(self) -> None:
         if notebook.is_notebook():
-            notebook.show(self.svg, self._scene.title)
+            notebook.show(self.svg, self._scene.description)
         else:
             print(repr(self))
 
@@ -92,7 +102,7 @@ class Picture:
         return self.svg
 
     def _repr_html_(self) -> str:
-        return notebook.image(self.svg, self._scene.title)
+        return notebook.image(self.svg, self._scene.description)
 
     def __repr__(self) -> str:
         return f'<Picture "{self._scene.title}": .save("graph.svg") writes it>'

@@ -39,6 +39,29 @@ class Share:
     is_gradient: bool  # whether p - y is the whole of the logit's gradient
 
 
+class Verdict(StrEnum):
+    """On a number from a student's engine. The SVG has these as class names."""
+
+    RIGHT = "agrees"
+    WRONG = "wrong"
+    FIRST_WRONG = "first-wrong"
+    UNKNOWN = "unknown"  # the engine did not get this far, or does not keep the number
+
+
+@dataclass
+class Comparison:
+    """A student's number beside the right one, both as they are to be written."""
+
+    label: str
+    theirs: str
+    right: str
+    verdict: Verdict
+
+    @property
+    def sign(self) -> str:
+        return {Verdict.RIGHT: "=", Verdict.UNKNOWN: ""}.get(self.verdict, "≠")
+
+
 @dataclass(eq=False)
 class Box:
     name: str
@@ -54,8 +77,13 @@ class Box:
     shares: list[Share] = field(default_factory=list)  # a table above its rows
     ordered: bool = False  # its arrows arrive, from the top, in the order of Scene.arrows
     output: int | None = None  # the node h, if this is a unit with an activation
+    comparisons: list[Comparison] = field(default_factory=list)  # in place of rows
     x: float = 0.0  # of the centre
     y: float = 0.0
+
+    @property
+    def is_flagged(self) -> bool:
+        return any(line.verdict is Verdict.FIRST_WRONG for line in self.comparisons)
 
 
 @dataclass(eq=False)
@@ -83,6 +111,12 @@ class Scene:
     bands: dict[int, str] = field(default_factory=dict)  # titles, by Box.band
     notes: list[tuple[Point, str]] = field(default_factory=list)  # labels that stand alone
     hint: str = ""  # ends the legend, but only on a screen
+    prose: list[str] = field(default_factory=list)  # paragraphs, in place of subtitle and legend
+
+    @property
+    def description(self) -> str:
+        """For a reader who cannot see the picture."""
+        return f"{self.title}. {' '.join(self.prose)}" if self.prose else self.title
 
 
 # The centre of each box and of each arrow's label, and each arrow's curve as far as its label.

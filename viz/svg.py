@@ -11,6 +11,7 @@ from html import escape
 from micrograd_course.text.notation import Part, typeset_number
 
 from . import measure, palette
+from .comparisons import compared_box
 from .header import MARGIN, header_of
 from .markup import SANS, Colours, caption_span, line_of, name_span, tag, text, tinted_cell
 from .measure import HEADING, INSET, LABEL_SIZE, ROW, box_size
@@ -41,7 +42,7 @@ def to_svg(scene: Scene) -> str:
         *(_arrow(arrow) for arrow in sorted(scene.arrows, key=lambda arrow: not arrow.dead)),
         *_aims(scene),
         *(_pill(arrow) for arrow in scene.arrows),
-        *(_box(box) for box in scene.boxes),
+        *(compared_box(box) if box.comparisons else _box(box) for box in scene.boxes),
         *(_note(label, *point) for point, label in scene.notes),
     ]
     content = [
@@ -61,12 +62,14 @@ def to_svg(scene: Scene) -> str:
         text_anchor="middle",
         class_="micrograd-picture",
         role="img",
-        aria_label=scene.title,
+        aria_label=scene.description,
     )
     return picture + "\n"
 
 
 def _extent(scene: Scene) -> tuple[float, float, float, float]:
+    if not scene.boxes:
+        return 0, 0, 0, 0
     things = [(box.x, box.y, *box_size(box)) for box in scene.boxes]
     things += [(x, y - 5, 1, 20) for (x, y), _ in scene.notes]
     for arrow in scene.arrows:
