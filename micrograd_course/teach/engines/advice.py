@@ -46,7 +46,8 @@ class Cause(Enum):
     NO_SLOPE = (
         "slope",
         "{} passes no gradient to an input that affects its result.",
-        "Does the result record this input, and does its backward rule reach it?",
+        "Does the result record this input, and does its backward rule reach it? Whose gradient "
+        "does the rule multiply by?",
     )
     DEAD_END = (
         "order",

@@ -31,9 +31,9 @@ class Operations:
         return [each for each in self.sound(*templates) if not each.dead_end]
 
     @cached_property
-    def inner(self) -> str | None:
-        """An operation to come before another."""
-        return _first_template(self.sound(*SIMPLEST))
+    def inners(self) -> list[str]:
+        """Two operations to come before another: a fault may not show behind its own kind."""
+        return [each.spelling.template for each in self.sound(*SIMPLEST)[:2]]
 
     @cached_property
     def join(self) -> str | None:
@@ -69,9 +69,11 @@ class Operation:
 
     @cached_property
     def dead_end(self) -> Trial | None:
-        inner = self._others.inner
-        trial = first_failure(self._subject, self.spelling.cases[0].over(inner)) if inner else None
-        return trial if trial and trial.passes_nothing else None
+        for inner in self._others.inners:
+            trial = first_failure(self._subject, self.spelling.cases[0].over(inner))
+            if trial and trial.passes_nothing:
+                return trial
+        return None
 
     @cached_property
     def upstream(self) -> Trial | None:

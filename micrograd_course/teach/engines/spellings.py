@@ -13,7 +13,7 @@ COURSE_ACTIVATIONS = ("relu", "tanh", "exp")
 KINKED = (ops.RELU, ops.ABS)  # any slope is right for these at 0
 FLAT = (ops.SIGN, ops.STEP, ops.DETACH)  # a student's method of such a name may mean anything
 
-PAIRS = [(2.0, 3.0), (-1.5, 0.5), (0.5, -4.0), (-3.0, -2.0), (0.0, 2.5), (2.5, 0.0)]
+PAIRS = [(2.0, 3.0), (-1.5, 0.75), (0.5, -4.0), (-3.0, -2.0), (0.0, 2.5), (2.5, 0.0)]
 SINGLES = [0.5, 3.0, -1.5, -0.25, 0.0]
 
 

@@ -26,38 +26,43 @@ class Traversal:
         self.can_go_on = False  # whether gradients can tell anything about single operations
 
     def start(self) -> Finding | None:
-        """Why the simplest operations get no right gradient, if none does."""
+        """A fault in how the backward pass starts, which the simplest operations all share."""
         simplest = [self._operations[each] for each in SIMPLEST if self._operations[each].works]
         if self.is_missing or not simplest:
             return None
         alone = [each.spelling.cases[0].alone() for each in simplest]
         failures = [trial for x in alone if (trial := first_failure(self._subject, [x]))]
-        self.can_go_on = len(failures) < len(alone)
-        if self.can_go_on:
+        if failures and self._subject.gradient(self._subject.kind(2.0)):
+            return Finding(Cause.NOT_FROM_ZERO, failures[0], Stage.SLOPES)
+        for trial in failures:
+            if not self._with_a_seed(trial):  # so the rest can be checked with one set by hand
+                self.can_go_on = self._subject.needs_seed = True
+                return Finding(Cause.NO_SEED, trial, Stage.SLOPES)
+        if len(failures) < len(alone):
+            self.can_go_on = True
             return None
-        first = failures[0]
+        return self._why_all_fail(failures)
+
+    def _with_a_seed(self, trial: Trial) -> Trial | None:
+        self._subject.needs_seed = True
+        failure = first_failure(self._subject, [trial.expression])
+        self._subject.needs_seed = False
+        return failure
+
+    def _why_all_fail(self, failures: list[Trial]) -> Finding | None:
+        first, subject = failures[0], self._subject
         if all(isinstance(trial.got.error, NotImplementedError) for trial in failures):
             self.is_missing = True
             return None
         if first.got.error and len({trial.crash for trial in failures}) == 1:
             return Finding(cause_of_crash(first), first, Stage.SLOPES)
-        if not first.got.error and not hasattr(self._subject.kind(2.0), self._subject.grad):
-            self._subject.check_keeps_gradients(first.got)
-        if self._subject.gradient(self._subject.kind(2.0)):
-            return Finding(Cause.NOT_FROM_ZERO, first, Stage.SLOPES)
-        return self._try_with_a_seed(failures)
-
-    def _try_with_a_seed(self, failures: list[Trial]) -> Finding | None:
-        first, self._subject.needs_seed = failures[0], True
-        seeded = [first_failure(self._subject, [trial.expression]) for trial in failures]
-        if not all(seeded):  # so the rest can be checked with the seed set by hand
-            self.can_go_on = True
-            return Finding(Cause.NO_SEED, first, Stage.SLOPES)
-        self._subject.needs_seed = False
-        if seeded[0] and not first.got.error and not is_close(seeded[0].got.gradients["L"], 1.0):
+        if not first.got.error and not hasattr(subject.kind(2.0), subject.grad):
+            subject.check_keeps_gradients(first.got)
+        seeded = self._with_a_seed(first)
+        if seeded and seeded.got.gradients.get("L") not in (None, 1.0):
             return Finding(Cause.NO_SEED, first, Stage.SLOPES)
         if not all(trial.passes_nothing for trial in failures):
-            self.can_go_on = True
+            self.can_go_on = True  # each has a fault of its own
             return None
         if first.got.gradients["L"]:
             return Finding(Cause.NOTHING_PASSED, first, Stage.SLOPES)

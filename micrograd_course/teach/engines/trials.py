@@ -87,7 +87,7 @@ class Trial:
             name, attribute = wrong[0], self.subject.data
             expected, found = self.right.values[name], got.values.get(name)
         else:
-            name, attribute = (self.wrong_leaves or names)[0], self.subject.grad
+            name, attribute = self._first_wrong_gradient(kind), self.subject.grad
             expected, found = self.right.gradients[name] or 0.0, got.gradients.get(name)
         asked = f"{name}.{attribute}"
         return Bug(
@@ -103,6 +103,14 @@ class Trial:
             nodes=tuple(map(self._node, names)),
             first_wrong=names.index(name),
         )
+
+    def _first_wrong_gradient(self, kind: str) -> str:
+        """Going backward. At an inner node, 0 may only mean that its gradient was not kept."""
+        right, got = self.right.gradients, self.got.gradients
+        for name in reversed(self.expression.steps):
+            if (got.get(name) or kind == "seed") and not is_close(got.get(name), right[name]):
+                return name
+        return (self.wrong_leaves or self.expression.names)[0]
 
     def _node(self, name: str) -> Node:
         expression, got = self.expression, self.got

@@ -10,13 +10,7 @@ from micrograd_course import check_engine
 
 from .specimens import MISTAKES, STYLES, VALID, applies, engine
 
-# What the checker gets wrong today. A test fails as soon as one of these comes right.
-MISJUDGED = {
-    "_backward stored on the input of +": "taken for identity and accumulation",
-    "tanh does not record its input": "not found",
-    "own gradient for upstream in exp": "taken for a wrong slope",
-}
-MISJUDGED_PAIRS = [
+HARD_PAIRS = [  # in each, one mistake hides the plainest sign of the other
     ("functions", "= in **", "grad starts at 1"),
     ("functions", "order not reversed", "no upstream in *"),
     ("slopes", "no upstream in *", "root's grad not set"),
@@ -42,20 +36,10 @@ def in_alternate_styles(quirks):
             yield style, quirk
 
 
-def single_mistakes():
-    for style, mistake in in_alternate_styles(MISTAKES):
-        mark = pytest.mark.xfail(
-            mistake in MISJUDGED, reason=MISJUDGED.get(mistake, ""), strict=True
-        )
-        yield pytest.param(style, mistake, marks=mark)
-
-
 def pairs_of_mistakes():
-    pairs = combinations([mistake for mistake in MISTAKES if mistake not in MISJUDGED], 2)
+    pairs = combinations(MISTAKES, 2)
     possible = [(style, *pair) for pair in pairs for style in STYLES if applies(style, *pair)]
-    yield from random.Random(0).sample([x for x in possible if x not in MISJUDGED_PAIRS], 25)
-    mark = pytest.mark.xfail(reason="a bug is named that was not planted", strict=True)
-    yield from (pytest.param(*pair, marks=mark) for pair in MISJUDGED_PAIRS)
+    return random.Random(0).sample(possible, 25) + HARD_PAIRS
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -69,7 +53,7 @@ def test_a_valid_variant_raises_no_alarm(style, variant):
     assert named(style, variant) == []
 
 
-@pytest.mark.parametrize(("style", "mistake"), list(single_mistakes()))
+@pytest.mark.parametrize(("style", "mistake"), list(in_alternate_styles(MISTAKES)))
 def test_a_single_mistake_is_named_as_the_only_bug(style, mistake):
     assert named(style, mistake) == [MISTAKES[mistake]]
 
