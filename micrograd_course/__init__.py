@@ -4,6 +4,7 @@ from . import datasets, lecture, losses, nn, optim
 from . import storage as storage  # teaches pickle and copy about Values
 from .calculus import grad, gradcheck
 from .custom import define_op
+from .diagnosis import diagnose
 from .engine import Value
 from .functions import dot, maximum, minimum
 from .nested import grads, values
@@ -25,6 +26,7 @@ __all__ = [
     "check_engine",
     "datasets",
     "define_op",
+    "diagnose",
     "dot",
     "exercise",
     "explain",

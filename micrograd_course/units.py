@@ -93,11 +93,11 @@ def unit_report(model: MLP, X: Any) -> UnitReport:
         for j, (neuron, slope) in enumerate(zip(layer.neurons, np.abs(slopes.T))):
             if neuron.nonlin:
                 active = float(np.mean(slope >= FLAT))
-                units.append(Unit(i, j, neuron.h_label, active, _status(slope).value))
+                units.append(Unit(i, j, neuron.h_label, active, status_of(slope).value))
     return UnitReport(units)
 
 
-def _status(slope: Array) -> Status:
+def status_of(slope: Array) -> Status:
     """From the size of a unit's slope on each row."""
     if not slope.any():
         return Status.DEAD if len(slope) > 1 else Status.OFF

@@ -20,7 +20,7 @@ class Heading:
 
 @dataclass(frozen=True)
 class Code:
-    """Python, to be copied as it is."""
+    """Lines that keep their spacing: a program, or a table."""
 
     source: str
 

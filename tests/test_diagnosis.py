@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+import viz
+from micrograd_course import Value, datasets, diagnose, grads, losses, nn, pick
+from micrograd_course.symptoms import CURES
+
+from .matrix_backprop import backprop, random_problem
+from .patients import patient
+
+
+def kinds(*arguments):
+    return [finding.kind for finding in diagnose(*arguments).findings]
+
+
+@pytest.mark.parametrize("fault", CURES)
+def test_a_planted_fault_is_found(fault):
+    assert all(fault in kinds(*patient(fault, seed)) for seed in range(3))
+
+
+@pytest.mark.parametrize("health", ["none", "none, trained"])
+def test_a_healthy_network_has_no_finding(health):
+    assert [kinds(*patient(health, seed)) for seed in range(6)] == [[]] * 6
+
+
+def test_the_sizes_are_those_of_matrix_backprop_and_nothing_is_changed():
+    layers, activations, x, y = random_problem(4, "squared_error")
+    model, X = nn.MLP.from_arrays(layers, activations), [x, -2 * np.array(x)]
+    first = diagnose(model, X, [y, y]).groups[0]
+    by_row = [backprop(layers, activations, row, y, "squared_error")[1][0][0] for row in X]
+    assert (first.name, first.count) == ("layers.0.weight", np.size(layers[0][0]))
+    assert first.gradient == pytest.approx(np.sqrt(np.mean(np.square(by_row)))) != 0
+    assert first.weight == pytest.approx(np.sqrt(np.mean(np.square(layers[0][0]))))
+    assert not grads(model.parameters()).any()
+
+
+def test_a_finding_says_where_and_what_to_do():
+    report = diagnose(*patient("unreached", 0))
+    assert [finding.where for finding in report.findings] == [("first.weight", "first.bias")]
+    assert "first.weight" in report.markdown() and CURES["unreached"] in str(report)
+
+
+class Bag(nn.Module):
+    """Words of any length, as indexes into a table."""
+
+    def __init__(self):
+        rng = np.random.default_rng(0)
+        self.table = [[Value(x) for x in row] for row in rng.normal(size=(90, 3))]
+        self.out = nn.Layer(3, 2, nonlin=False, seed=0)
+        self.dropout = nn.Dropout(0.9, seed=0)
+
+    def __call__(self, word):
+        return self.out(self.dropout([sum(c) for c in zip(*(pick(self.table, i) for i in word))]))
+
+
+def test_indexes_are_not_unscaled_and_unused_rows_of_a_table_are_no_fault():
+    assert kinds(Bag(), [[80, 81], [85], [70, 80, 89]], [0, 1, 1], losses.cross_entropy) == []
+
+
+def test_a_model_that_scales_its_own_inputs_or_leaks_is_healthy():
+    class Scaling(nn.MLP):
+        def __call__(self, x):
+            return super().__call__([entry / 255 for entry in x])
+
+    X, y = datasets.moons(20)
+    leaky = nn.MLP(2, [4, 1], lambda z: z.relu() + 0.1 * z, seed=0)
+    for bias in leaky.layers[0].bias:
+        bias.data = -9
+    assert kinds(Scaling(2, [8, 1], seed=0), 255 * X, y) == [] == kinds(leaky, X, y)
+
+
+def test_many_rows_are_sampled_and_the_report_says_so():
+    assert "256 of 5,000 rows" in str(diagnose(nn.MLP(2, [1], seed=0), *datasets.moons(5000)))
+
+
+def test_what_cannot_be_diagnosed_is_refused():
+    with pytest.raises(TypeError, match=r"needs an nn\.Module but got function"):
+        diagnose(lambda x: x, [1], [1])
+    with pytest.raises(ValueError, match="has no parameters"):
+        diagnose(nn.Module(), [1], [1])
+
+
+def test_the_plot_has_a_point_for_each_layer_and_a_cross_for_a_zero():
+    arguments = patient("no gradient", 0)
+    ax = viz.plot_gradients(*arguments, ax=Figure().subplots())
+    sizes = {group.name: group.gradient for group in diagnose(*arguments).groups}
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["first", "second"]
+    assert ax.lines[0].get_ydata()[1] == sizes["second.weight"] and ax.get_yscale() == "log"
+    assert ax.collections[0].get_offsets()[:, 0].tolist() == [0]
