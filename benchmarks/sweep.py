@@ -16,6 +16,7 @@ import micrograd_course as mc
 import viz
 from micrograd_course import Value, datasets, losses, nn
 
+from .lean import Lean
 from .timing import Work, duration, header, peak_bytes, process, race, row
 
 
@@ -73,6 +74,11 @@ def marking(model: nn.MLP) -> str:
     return str(sheet) + str(sheet.check(sheet.answers | {"dz1": -sheet.answers["dz1"]}))
 
 
+def marking_a_graph(root: Value, _: Value) -> str:
+    sheet = mc.Worksheet.of(root)
+    return str(sheet) + str(sheet.check({name: f"{x:.3g}" for name, x in sheet.answers.items()}))
+
+
 def batch(model: nn.MLP, X: Any, y: Any) -> None:
     mc.vectorize(lambda x, y: losses.cross_entropy(model(x), y), model.parameters())(
         X, y
@@ -113,6 +119,16 @@ def cases(folder: str) -> dict[str, tuple[int, Callable[[int], Work]]]:
         "`exercise` with key (seeds)": (
             3,
             lambda n: lambda: [mc.exercise(seed).solution().latex() for seed in range(n)],
+        ),
+        "`Worksheet.of`, and `check` of rounded work (nodes)": (4, on_graph(marking_a_graph)),
+        "`check_engine` (engines)": (
+            1,
+            lambda n: lambda: [mc.check_engine(Lean) for _ in range(n)],
+        ),
+        "`diagnose` (weights)": (100, on_width(lambda m: mc.diagnose(m, *moons, entropy))),
+        "`plot_gradients` (rows)": (
+            100,
+            on_rows(lambda m, X, y: plotted(lambda ax: viz.plot_gradients(m, X, y, entropy, ax))),
         ),
         "operations view, notebook (nodes)": (18, on_graph(lambda r, _: viz.draw(r)._repr_html_())),
         "operations view, one weight in every term (terms)": (

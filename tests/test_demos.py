@@ -140,3 +140,10 @@ def test_names_gpt_learns_a_file_as_windows_saves_it(tmp_path, monkeypatch, caps
     first, *_, made_up = capsys.readouterr().out.splitlines()
     assert first.startswith("3 words, 5 letters")
     assert set(made_up.removeprefix("Made up: ").split(", ")) == {"abc", "xy"}
+
+
+def test_vanishing(run):
+    demo = run("vanishing")
+    kinds = [[finding.kind for finding in found] for found in demo.findings.values()]
+    assert kinds == [["vanishing"], ["vanishing"], []]
+    assert [history.loss[-1] < 0.6 for history in demo.histories.values()] == [False, False, True]

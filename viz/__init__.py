@@ -5,7 +5,7 @@ from .drawing import draw, draw_dot, step_through
 from .layout.by_graphviz import LayoutError
 from .page.stepper import Page
 from .picture import Picture
-from .plots import plot_function, plot_loss, plot_regions
+from .plots import plot_function, plot_gradients, plot_loss, plot_regions
 
 __all__ = [
     "LayoutError",
@@ -15,6 +15,7 @@ __all__ = [
     "draw_dot",
     "palette",
     "plot_function",
+    "plot_gradients",
     "plot_loss",
     "plot_regions",
     "step_through",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from micrograd_course import predict
+from micrograd_course import diagnose, losses, nn, predict
 from micrograd_course.checks import as_list
 from micrograd_course.dropout import never_dropping
 from micrograd_course.engine import Value
@@ -112,6 +112,37 @@ def plot_loss(history: History | Mapping[str, History], ax: Axes | None = None) 
     if all(loss > 0 for run in runs.values() for loss in run.loss + run.validation_loss):
         ax.set_yscale("log")
     ax.legend(fontsize="small")
+    return ax
+
+
+def plot_gradients(
+    model: nn.Module,
+    X: Any,
+    Y: Any,
+    loss: Callable[[Any, Any], Value] = losses.squared_error,
+    ax: Axes | None = None,
+    label: str | None = None,
+) -> Axes:
+    """The size of each layer's gradient, on a log scale. A gradient of 0 is a cross at the foot.
+
+    Biases are left out. To compare models, draw each on the same `ax`, with a `label`.
+    """
+    groups = diagnose(model, X, Y, loss).groups
+    groups = [group for group in groups if not group.name.endswith(".bias")] or groups
+    sizes = np.array([group.gradient for group in groups])
+    ax = _styled(ax, "", "size of the gradient")
+    look = _next_look(ax)
+    name = None if label is None else _listed(label)
+    ax.plot(np.where(sizes > 0, sizes, np.nan), marker="o", label=name, **look)
+    if sizes.any():
+        ax.set_yscale("log")
+    (zeros,), foot = np.nonzero(sizes == 0), ax.get_xaxis_transform()
+    ax.scatter(zeros, np.full(len(zeros), 0.03), marker="x", color=look["color"], transform=foot)
+    if len(groups) >= len(ax.get_xticks()) or len(ax.lines) == 1:
+        names = [group.name.removesuffix(".weight").replace("$", r"\$") for group in groups]
+        ax.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
+    if label is not None:
+        ax.legend(fontsize="small")
     return ax
 
 
