@@ -1,26 +1,57 @@
 """The manual's examples: pycon blocks are doctests, and python and bash blocks are run."""
 
 import doctest
+import inspect
 import os
 import re
 import runpy
 import shutil
 import subprocess
 import sysconfig
+from functools import reduce
 from pathlib import Path
 
 import pytest
+
+import micrograd_course
+import viz
 
 from .conftest import needs
 from .viz.reading import boxes
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+MODULES = {
+    name: thing
+    for name in micrograd_course.__all__
+    if inspect.ismodule(thing := getattr(micrograd_course, name))
+} | {"viz": viz}
+
+# An entry of the reference starts a paragraph with **`name`** or **`name(arguments)`**.
+ENTRIES = [
+    entry
+    for page in sorted((ROOT / "docs" / "reference").glob("*.md"))
+    for entry in re.findall(r"^\*\*`([\w.]+)([^`]*)`\*\*", page.read_text(encoding="utf-8"), re.M)
+]
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def prose_of(page):
+    return "".join(page.read_text(encoding="utf-8").split("```")[::2])
+
+
+def anchors_of(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 def examples(language):
     pattern = re.compile(rf"^```{language}\n(.*?)^```", re.MULTILINE | re.DOTALL)
-    found = {page.name: pattern.findall(page.read_text(encoding="utf-8")) for page in PAGES}
+    found = {name_of(page): pattern.findall(page.read_text(encoding="utf-8")) for page in PAGES}
     return [pytest.param("\n".join(blocks), id=name) for name, blocks in found.items() if blocks]
 
 
@@ -49,11 +80,35 @@ def test_commands_succeed(commands):
     assert (done.returncode, done.stderr) == (0, b"")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
-    prose = "".join(page.read_text(encoding="utf-8").split("```")[::2])
-    links = re.findall(r"\]\((?!http)([^)#]+)", prose)
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose_of(page)):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in anchors_of(target), f"{file}#{anchor}"
+
+
+def test_every_public_name_is_in_the_reference():
+    public = set(micrograd_course.__all__) - MODULES.keys()
+    public |= {f"{prefix}.{name}" for prefix, module in MODULES.items() for name in module.__all__}
+    assert public - {name for name, _ in ENTRIES} == set()
+
+
+@pytest.mark.parametrize(("name", "arguments"), ENTRIES, ids=[name for name, _ in ENTRIES])
+def test_the_reference_has_the_true_signature(name, arguments):
+    first, *rest = name.split(".")
+    thing = reduce(getattr, rest, MODULES.get(first) or getattr(micrograd_course, first))
+    if not arguments:
+        assert not inspect.isroutine(thing)
+        return
+
+    def parameters(function):
+        found = inspect.signature(function).parameters.values()
+        return [(p.name, p.kind, p.default) for p in found if p.name != "self"]
+
+    written = dict(MODULES)
+    exec(f"def function{arguments}: pass", written)
+    assert parameters(written["function"]) == parameters(thing)
 
 
 def test_the_committed_pictures_show_todays_numbers():
