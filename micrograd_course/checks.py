@@ -29,7 +29,10 @@ def leaves(parameters: Any, needed_by: str) -> list[Value]:
     found = as_list(parameters)
     for i, p in enumerate(found):
         if not isinstance(p, Value):
-            raise TypeError(f"{needed_by} needs Values, but parameter {i} is {type(p).__name__}.")
+            advice = " Give one flat list, as parameters() does." if np.iterable(p) else ""
+            raise TypeError(
+                f"{needed_by} needs Values, but parameter {i} is {type(p).__name__}.{advice}"
+            )
         if p.op:
             raise ValueError(
                 f"Parameter {i} was computed by {p.op.name}, so it cannot be trained. "

@@ -5,6 +5,8 @@ import numbers
 import operator
 from typing import Any
 
+import numpy as np
+
 from . import loss_rules as rules
 from .checks import as_list
 from .engine import Operand, Value, apply
@@ -81,6 +83,11 @@ def cross_entropy(logits: Any, target: Any, from_logits: bool = True) -> Value:
     1000.0
     """
     z, y = as_list(logits), as_list(target)
+    if z and np.iterable(z[0]):
+        raise TypeError(
+            "cross_entropy takes one list of logits, but got several. For a sequence, add up its "
+            "positions: sum(cross_entropy(z, y) for z, y in zip(logits, targets))."
+        )
     if len(z) < 2:
         raise ValueError(
             f"cross_entropy needs a logit for each of 2 or more classes but got {len(z)}. "

@@ -328,3 +328,12 @@ def test_a_plain_function_trains_with_an_optimizer():
         fit(lambda x: w * x, [1], [3])
     with pytest.raises(ValueError, match="uses none of this optimizer's"):
         fit(lambda x: w * x, [1], [3], optimizer=optim.SGD([Value(0)]))
+
+
+def test_a_sequence_models_usual_first_mistakes_get_their_cures():
+    with pytest.raises(TypeError, match="add up its positions"):
+        losses.cross_entropy([[Value(1), Value(2)]] * 3, [0, 1, 0])
+    with pytest.raises(TypeError, match="Y should be a list or array of rows, not None"):
+        fit(nn.MLP(1, [1]), [[1], [2, 3]], None)
+    with pytest.raises(TypeError, match="one flat list"):
+        optim.Adam([[Value(1)], [Value(2)]])

@@ -18,6 +18,9 @@ class Dataset:
     """Most have one group. Words of different lengths have one for each length."""
 
     def __init__(self, named: Mapping[str, Any], columns: Sequence[Columns] = ()) -> None:
+        for name, data in named.items():
+            if data is None:
+                raise TypeError(f"{name} should be a list or array of rows, not None.")
         lengths = {name: found for name, data in named.items() if (found := _lengths(data))}
         if lengths:
             self.groups = _grouped(Rows.in_order(named, columns), lengths)
