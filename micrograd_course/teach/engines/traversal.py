@@ -35,8 +35,8 @@ class Traversal:
         if failures and self._subject.gradient(self._subject.kind(2.0)):
             return Finding(Cause.NOT_FROM_ZERO, failures[0], Stage.SLOPES)
         for trial in failures:
-            if not self._with_a_seed(trial):  # so the rest can be checked with one set by hand
-                self.can_go_on = self._subject.needs_seed = True
+            if trial.got.gradients.get("L") != 1.0 and not self._with_a_seed(trial):
+                self.can_go_on = self._subject.needs_seed = True  # the rest get one set by hand
                 return Finding(Cause.NO_SEED, trial, Stage.SLOPES)
         if len(failures) < len(alone):
             self.can_go_on = True
