@@ -1,8 +1,10 @@
 """Every public feature at three sizes, each ten times the last. Growth should be tenfold."""
 
 import contextlib
+import inspect
 import io
 import pickle
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable
@@ -18,6 +20,9 @@ from micrograd_course import Value, datasets, losses, nn
 
 from .lean import Lean
 from .timing import Work, duration, header, peak_bytes, process, race, row
+
+COMMANDS = ["", "-o a.html", "-o a.png", "-o a.pdf", "--steps -o a.pdf"]
+COMMANDS += ["exercise --seed 1 --key", "check lean.py"]
 
 
 def expression(nodes: int) -> tuple[Value, Value]:
@@ -95,6 +100,22 @@ def saving(folder: str, suffix: str) -> Callable[[int], Work]:
     return on_graph(lambda root, _: viz.draw(root).save(Path(folder, "graph" + suffix)))
 
 
+def command(folder: str, *arguments: str) -> Work:
+    return process(sys.executable, "-m", "micrograd_course", *arguments, cwd=folder)
+
+
+def homework(folder: str, students: int) -> Work:
+    """Set it, and mark its own key."""
+    Path(folder, "roster.csv").write_text("\n".join(["id", *map(str, range(students))]))
+
+    def work() -> None:
+        shutil.rmtree(Path(folder, "hw"), ignore_errors=True)
+        command(folder, "assign", "roster.csv", "--kind", "softmax", "update", "-o", "hw")()
+        command(folder, "mark", "hw", "hw/key.csv")()
+
+    return work
+
+
 def cases(folder: str) -> dict[str, tuple[int, Callable[[int], Work]]]:
     """Each feature, with the unit of its size in brackets: its smallest size, and its work."""
     moons, entropy = datasets.moons(100), losses.cross_entropy
@@ -125,6 +146,7 @@ def cases(folder: str) -> dict[str, tuple[int, Callable[[int], Work]]]:
             1,
             lambda n: lambda: [mc.check_engine(Lean) for _ in range(n)],
         ),
+        "the commands `assign` and `mark` (students)": (3, lambda n: homework(folder, n)),
         "`diagnose` (weights)": (100, on_width(lambda m: mc.diagnose(m, *moons, entropy))),
         "`plot_gradients` (rows)": (
             100,
@@ -191,19 +213,16 @@ def main() -> None:
             row(title, f"{size:,}", *times, f"{memory / 1e6:.0f} MB")
 
         header(["Whole process", "Time"])
-        commands = {
-            "`import numpy`, for comparison": ["-c", "import numpy"],
-            "`import micrograd_course`": ["-c", "import micrograd_course"],
-            "`import viz`": ["-c", "import viz"],
+        works = {
+            f"`import {module}`": process(sys.executable, "-c", f"import {module}", cwd=folder)
+            for module in ("numpy", "micrograd_course", "viz")
         }
-        for arguments in ("", "-o a.html", "-o a.png", "-o a.pdf", "exercise --seed 1 --key"):
-            commands[f"`{f'micrograd-course {arguments}'.strip()}`"] = [
-                "-m",
-                "micrograd_course",
-                *arguments.split(),
-            ]
-        works = {title: process(sys.executable, *c, cwd=folder) for title, c in commands.items()}
-        for title, seconds in race(works).items():
+        shutil.copy(inspect.getfile(Lean), Path(folder, "lean.py"))
+        for arguments in COMMANDS:
+            works[f"`{f'micrograd-course {arguments}'.strip()}`"] = command(
+                folder, *arguments.split()
+            )
+        for title, seconds in race(works, rounds=3).items():
             row(title, duration(seconds))
 
 

@@ -77,7 +77,8 @@ def test_commands_succeed(commands):
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     command = [needs("bash", shutil.which("bash")), "-ec", commands]
     done = subprocess.run(command, env=os.environ | {"PATH": path}, capture_output=True)
-    assert (done.returncode, done.stderr) == (0, b"")
+    complaints = [line for line in done.stderr.splitlines() if line.strip() and b"%|" not in line]
+    assert (done.returncode, complaints) == (0, [])  # a progress bar is no complaint
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)

@@ -19,7 +19,7 @@ def from_the_extra(module: str, what: str) -> Any:
     except ImportError:
         raise ImportError(
             f"Saving {what} needs the export extra: run `pip install vl-convert-python pypdf`, "
-            "or save as .svg or .html."
+            "or save as .html."
         ) from None
 
 
