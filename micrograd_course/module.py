@@ -1,12 +1,16 @@
 """Module: anything with parameters. It finds them in its attributes, saves and loads them."""
 
+import reprlib
 from collections.abc import Mapping
 from contextvars import ContextVar
 from typing import Any, Self
 
 from .engine import Value
 from .holdings import Holder, Kind, holdings, is_scaled_leaf
+from .paths import MODULES
 from .state import State, everything_in
+from .structure import structure
+from .usercode import is_ours
 
 # The Modules whose parameters() are being listed, in case two of them hold each other.
 _listing: ContextVar[frozenset[int]] = ContextVar("listing", default=frozenset())
@@ -27,6 +31,18 @@ class Module(Holder):
     __slots__ = ("__dict__", "__weakref__", "_kept")  # the last: what fit and predict have traced
 
     training = True  # which train() and eval() set
+
+    def __new__(cls, *arguments: Any, **options: Any) -> Self:
+        if (arguments or options) and cls.__init__ is object.__init__:
+            raise TypeError(f"{cls.__name__}() takes no arguments: it has no __init__.")
+        module = super().__new__(cls)
+        if not is_ours(cls.__module__):  # nn's own label their parameters as the lecture does
+            MODULES[id(module)] = module
+        return module
+
+    @reprlib.recursive_repr()
+    def __repr__(self) -> str:
+        return structure(self)
 
     def __call__(self, x: Any) -> Any:
         raise TypeError(f"{type(self).__name__} needs a __call__(self, x) that gives its output.")
