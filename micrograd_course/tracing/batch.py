@@ -12,6 +12,8 @@ from ..ops import Op
 from .choice import checked_runner, goes_native
 from .dataset import Dataset
 from .matrix_view import MatrixView
+from .plan import Plan
+from .rows import Rows
 from .runner import Runner
 
 
@@ -94,6 +96,14 @@ class BatchLoss:
     def plan(self) -> MatrixView | None:
         """The matrix view of the latest call; None before the first."""
         return MatrixView(self._runner.traces(self._data)[0].plan) if self._data else None
+
+    def latest(self) -> tuple[Plan, Rows, int]:
+        """Of the latest call: the plan, the rows that it serves, and the number of all the rows."""
+        with self._lock:
+            if not self._data:
+                raise ValueError("Call it on data first, as in batch_loss(X, Y), and then draw it.")
+            self._runner.refresh(self._data)
+            return self._runner.traces(self._data)[0].plan, self._data.groups[0], self._data.count
 
     def __repr__(self) -> str:
         return str(self.plan or "<BatchLoss: call it on data once, and it will show its plan>")

@@ -23,6 +23,7 @@ from ..text.formulas import (
 )
 from ..text.notation import counted
 from .block_names import BlockNames
+from .matrices import Matrices
 from .plan import Entrywise, Gather, Plan, Product, Reduction, Step
 from .sums import Node
 
@@ -32,8 +33,11 @@ MEAN = "L"  # of the rows' losses, each of which is ℓ
 class MatrixView(Document):
     """Each step of both passes with its shapes. A matrix has a column for each of the n rows."""
 
-    def __init__(self, plan: Plan) -> None:
-        self.plan, self._names = plan, BlockNames(plan)
+    def __init__(
+        self, plan: Plan, names: Matrices | None = None, root: str = MEAN, is_batch: bool = True
+    ) -> None:
+        self.plan, self._names = plan, names or BlockNames(plan)
+        self._root, self._is_batch = root, is_batch
 
     def blocks(self) -> Iterator[Block]:
         steps, seed = self.plan.steps, self._gradient(self.plan.outputs)
@@ -74,16 +78,19 @@ class MatrixView(Document):
             yield from self._entrywise_back(step)
 
     def _gradient(self, nodes: Sequence[Node]) -> Formula:
-        return Derivative(MEAN, self._names.label(nodes))
+        return Derivative(self._root, self._names.label(nodes))
 
     def _product_back(self, step: Product) -> Iterator[Equation]:
         (W, b), (m, k), n = self._names.weights_and_bias(step), step.shape, _columns(step)
         dz = self._gradient(step.nodes)
         if any(w.trains for w in step.weights):
             formula = matrix_times(dz, transposed(self._names.term(step.inputs)))
-            yield Equation([Derivative(MEAN, W), formula], f"product: ({m} × {n}) @ ({n} × {k})")
+            yield Equation(
+                [Derivative(self._root, W), formula], f"product: ({m} × {n}) @ ({n} × {k})"
+            )
             if step.has_bias:
-                yield Equation([Derivative(MEAN, b), call("sum", dz)], f"over the {n} rows")
+                total = call("sum", dz) if self._is_batch or step.positions > 1 else dz
+                yield Equation([Derivative(self._root, b), total], f"over the {n} rows")
         if any(node.trains for node in step.inputs):
             sides = [self._gradient(step.inputs), matrix_times(transposed(Name(W)), dz)]
             yield Equation(sides, f"product: ({k} × {m}) @ ({m} × {n})")
@@ -100,7 +107,7 @@ class MatrixView(Document):
             formula: Formula = entrywise(self._gradient(step.nodes), _on_matrices(local))
             used = [node for node in column if not node.is_padding]
             remark = _shape(list(dict.fromkeys(used)))
-            if step.nodes[0].per_row and not column[0].per_row:
+            if self._is_batch and step.nodes[0].per_row and not column[0].per_row:
                 formula, remark = call("sum", formula), "over the n rows"
             elif len(set(used)) < len(used):
                 formula, remark = call("sum", formula), "over each entry's uses"

@@ -4,12 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
-from ..engine import Value
 from ..ops import Op
 from ..picking import PICKED, WHOLE_TABLE
 from .schedule import PADDING, Task, scheduled
 from .sums import Graph, Node
-from .trace import Trace
 
 
 @dataclass(eq=False)
@@ -67,11 +65,10 @@ class Plan:
     it, so that the bias is a column of the next W.
     """
 
-    def __init__(self, trace: Trace, parameters: Sequence[Value]) -> None:
-        graph = Graph(trace, parameters)
+    def __init__(self, graph: Graph) -> None:
         self.leaves, self.data, self.outputs = graph.leaves, graph.data, graph.outputs
         self.one, self.constants = graph.one, list(graph.constants.values())
-        self.parameter_count = len(parameters)
+        self.parameter_count = graph.parameter_count
         self.steps: list[Step] = []
         self.size = self.shared_size = 0  # of the two buffers, in lines
         self.fixed = {0: 1.0}  # per-row lines that always hold one number

@@ -2,7 +2,7 @@
 
 import heapq
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -59,9 +59,14 @@ def _linked(nodes: Sequence[Node]) -> list[Task]:
     task_of: dict[Node, Task] = {}
     layers: dict[Hashable, Task] = {}
     matrix_of = _matrices(nodes)
+    times = Counter[Hashable]()  # a layer may be applied to the very same inputs again
     tasks = []
     for node in nodes:
-        layer = node.weights and (matrix_of[node.weights], id(node.inputs))
+        layer = None
+        if node.weights:
+            use = (node.weights, id(node.inputs))
+            times[use] += 1
+            layer = (matrix_of[node.weights], id(node.inputs), times[use])
         if layer in layers:
             task = layers[layer]
             task.nodes.append(node)

@@ -60,6 +60,7 @@ class Graph:
 
     def __init__(self, trace: Trace, parameters: Sequence[Value]) -> None:
         self.leaves = {p: Node(label=p.label, varies=True, trains=True) for p in parameters}
+        self.parameter_count = len(parameters)
         self.data = [[Node(label=x.label, per_row=True) for x in row] for row in trace.given]
         self.one = Node(label="1", per_row=True)
         self.constants: dict[str, Node] = {}

@@ -14,6 +14,7 @@ from .passes import listing_of
 from .plan import Plan
 from .program import Program
 from .rows import Rows
+from .sums import Graph
 
 CHUNK = 1 << 19  # numbers in one buffer: 4 MB
 KEPT = 6 * CHUNK  # numbers in the buffers of the programs that are kept for later
@@ -28,7 +29,7 @@ class Traced:
         self.audit = Audit(function, parameters, rows, checks)
         trace = self.audit.hand_over()
         self.noise = trace.noise
-        self.plan = plan = Plan(trace, parameters)
+        self.plan = plan = Plan(Graph(trace, parameters))
         self.listing = functools.cache(functools.partial(listing_of, plan))
         self.shared = np.zeros((2, plan.shared_size, 1))  # the values, and their gradients
         for node in plan.constants:
