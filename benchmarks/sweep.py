@@ -97,7 +97,9 @@ def plotted(draw: Callable[[Any], object]) -> None:
 
 
 def saving(folder: str, suffix: str) -> Callable[[int], Work]:
-    return on_graph(lambda root, _: viz.draw(root).save(Path(folder, "graph" + suffix)))
+    return on_graph(
+        lambda root, _: viz.draw(root, "operations").save(Path(folder, "graph" + suffix))
+    )
 
 
 def command(folder: str, *arguments: str) -> Work:
@@ -152,17 +154,22 @@ def cases(folder: str) -> dict[str, tuple[int, Callable[[int], Work]]]:
             100,
             on_rows(lambda m, X, y: plotted(lambda ax: viz.plot_gradients(m, X, y, entropy, ax))),
         ),
-        "operations view, notebook (nodes)": (18, on_graph(lambda r, _: viz.draw(r)._repr_html_())),
+        "operations view, notebook (nodes)": (
+            18,
+            on_graph(lambda r, _: viz.draw(r, "operations")._repr_html_()),
+        ),
         "operations view, one weight in every term (terms)": (
             6,
-            lambda n: lambda: viz.draw(sum(map(Value(2).__mul__, range(n)), Value(0))).svg,
+            lambda n: (
+                lambda: viz.draw(sum(map(Value(2).__mul__, range(n)), Value(0)), "operations").svg
+            ),
         ),
         "`draw_dot` (nodes)": (18, on_graph(lambda root, _: viz.draw_dot(root).svg)),
         **{
             f"draw and save {suffix} (nodes)": (18, saving(folder, suffix))
             for suffix in (".svg", ".dot", ".html", ".png", ".pdf")
         },
-        "neuron view (weights)": (100, on_pass(lambda loss: viz.draw(loss).svg)),
+        "neuron view (weights)": (100, on_pass(lambda loss: viz.draw(loss, "neurons").svg)),
         "`step_through`, notebook (weights)": (
             100,
             on_pass(lambda loss: viz.step_through(loss)._repr_html_()),

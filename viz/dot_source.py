@@ -6,8 +6,9 @@ from micrograd_course.text.notation import number
 from micrograd_course.text.styles import TEXT
 
 from . import palette
+from .matrix_box import is_heat_map, shape_text, value_range
 from .measure import caption, slope_text
-from .scene import Box, Comparison, Kind, Row, Scene, Verdict
+from .scene import Box, Comparison, Grids, Kind, Row, Scene, Verdict
 
 
 def to_dot(scene: Scene, direction: str) -> str:
@@ -46,11 +47,25 @@ def _lines(box: Box) -> list[str]:
         heading += " (off)"
     if box.kind is Kind.CONSTANT:
         return [heading]
+    if box.grids:
+        return [heading, *_matrices(box.grids)]
     shares = [
         f"{TEXT.name(share.logit.label)}: p {number(share.p)} | y {number(share.target.value)}"
         for share in box.shares
     ]
     return [heading, *shares, *map(_numbers, box.rows), *map(_compared, box.comparisons)]
+
+
+def _matrices(grids: Grids) -> list[str]:
+    lines = [shape_text(grids)]
+    for word, array in [("value", grids.values), ("grad", grids.gradients)]:
+        if array is None:
+            continue
+        if is_heat_map(grids):
+            lines.append(f"{word} {value_range(array)}")
+        else:
+            lines.append(f"{word} [{'; '.join(' '.join(map(number, row)) for row in array)}]")
+    return lines
 
 
 def _compared(line: Comparison) -> str:

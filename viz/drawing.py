@@ -4,32 +4,50 @@ from typing import Any
 
 from micrograd_course.checks import check_root
 from micrograd_course.engine import Value
+from micrograd_course.paths import paths_of
 from micrograd_course.record import Record
 from micrograd_course.teach.engines.report import Bug, Report
 from micrograd_course.text.notation import printable
+from micrograd_course.tracing.batch import BatchLoss
+from micrograd_course.tracing.worked import worked_graph
 
 from . import palette
 from .layout.columns import DIRECTIONS, lay_out
-from .limits import ONE_ROW, check_size, nodes_within_limit, size_of
+from .limits import (
+    MATRICES,
+    MOST_NEURON_EDGES,
+    check_size,
+    fits_operations,
+    nodes_within_limit,
+    size_of,
+)
 from .page.stepper import Page
 from .picture import Picture, checked_suffix
 from .scene import Scene
 from .views.bugs import bug_scene, report_scene
 from .views.foreign import foreign_boxes_and_arrows
+from .views.matrices import batch_scene, matrices_scene
 from .views.network import Network
 from .views.neurons import neurons_scene
 from .views.operations import FORWARD, boxes_and_arrows, operations_scene
 
-LEGIBLE = 45  # nodes; a network with more is drawn neuron by neuron
+LEGIBLE = 45  # nodes; a graph with more is drawn neuron by neuron, or as matrices
+MOST_ACROSS = 4  # steps of the matrix view that fit side by side
 
 
 def draw(
-    loss: Value | Report | Bug, view: str | None = None, *, title: str = "", timeout: float = 60
+    loss: Value | BatchLoss | Report | Bug,
+    view: str | None = None,
+    *,
+    title: str = "",
+    timeout: float = 60,
 ) -> Picture:
     """A picture of both passes, with the gradients of `loss`. No .grad is read or changed.
 
-    `view` is "operations", "neurons", or by default whichever is legible. `timeout` is the time
-    that Graphviz may take, in seconds.
+    `view` is "operations", "neurons", "matrices", or by default whichever is legible. `timeout` is
+    the time that Graphviz may take, in seconds.
+
+    Given what `vectorize` returned, it draws the matrices for the rows of its latest call.
 
     Given a report of `check_engine`, or one of its bugs, it draws the graph that goes wrong.
     """
@@ -37,27 +55,60 @@ def draw(
         if view not in (None, "operations"):
             raise ValueError(f'A bug has only view="operations", not {view!r}.')
         return _draw_bug(loss, title, timeout)
+    if isinstance(loss, BatchLoss):
+        if view not in (None, "matrices"):
+            raise ValueError(f'A vectorized loss has only view="matrices", not {view!r}.')
+        return _draw_matrices(batch_scene(loss), title, timeout)
     check_root(loss, "viz.draw")
-    if view not in (None, "operations", "neurons"):
-        raise ValueError(f'view is "operations" or "neurons", not {view!r}.')
-    nodes = nodes_within_limit(loss)
-    network = Network(Record(loss, "viz.draw"))
-    if view == "neurons" or (view is None and network.runs == 1 and len(nodes) > LEGIBLE):
+    if view not in (None, "operations", "neurons", "matrices"):
+        raise ValueError(f'view is "operations", "neurons" or "matrices", not {view!r}.')
+    nodes = nodes_within_limit(loss, as_matrices=view in (None, "matrices"))
+    record = Record(loss, "viz.draw")
+    if view is None and len(nodes) <= LEGIBLE:
+        view = "operations"
+    if view is None and _is_one_network(record):
+        view = "neurons"
+    if view in (None, "matrices"):
+        worked = worked_graph(record)
+        # Where few nodes are alike, matrices would only hide the local derivatives.
+        gains_little = 3 * len(worked.plan.steps) > len(nodes)
+        if view or not (gains_little and fits_operations(*size_of(nodes))):
+            return _draw_matrices(matrices_scene(worked, loss.label), title, timeout)
+    return _draw_nodes(record, view or "operations", title, timeout)
+
+
+def _is_one_network(record: Record) -> bool:
+    """Whether the neuron view has room for the graph, and would leave no layer of it out."""
+    return size_of(record.nodes)[1] <= MOST_NEURON_EDGES and Network(record).is_whole_model
+
+
+def _draw_nodes(record: Record, view: str, title: str, timeout: float) -> Picture:
+    unlabelled = {x for x in record.nodes if not x.op and not x.label}
+    record.label |= paths_of(unlabelled)
+    network = Network(record)
+    if view == "neurons":
         if network.runs == 0:
-            raise ValueError(
-                f'This graph holds no neurons of nn, so it has only view="operations". {ONE_ROW}'
-            )
+            raise ValueError(f"This graph holds no neurons of nn. {MATRICES}")
         if network.runs > 1:
             raise ValueError(
-                f"This view shows each neuron once, but one ran {network.runs:,} times. {ONE_ROW}"
+                f"This view shows each neuron once, but one ran {network.runs:,} times. {MATRICES}"
             )
         scene = neurons_scene(network)
     else:
-        check_size(*size_of(nodes))
+        check_size(*size_of(record.nodes))
         scene = operations_scene(network)
         lay_out(scene, timeout)
     scene.title = printable(title, 120) or scene.title
-    return Picture(scene, network.record)
+    return Picture(scene, record)
+
+
+def _draw_matrices(scene: Scene, title: str, timeout: float) -> Picture:
+    """A long model runs down the page, where there is always more room."""
+    steps = [box for box in scene.boxes if box.operation]
+    direction = "LR" if len(steps) <= MOST_ACROSS else "TB"
+    lay_out(scene, timeout, direction)
+    scene.title = printable(title, 120) or scene.title
+    return Picture(scene, None, direction)
 
 
 def _draw_bug(found: Report | Bug, title: str, timeout: float) -> Picture:
@@ -72,6 +123,12 @@ def _draw_bug(found: Report | Bug, title: str, timeout: float) -> Picture:
 def step_through(loss: Value, view: str | None = None) -> Page:
     """The page that steps through both passes. It shows itself in a notebook."""
     check_root(loss, "viz.step_through")
+    if view == "matrices":
+        raise ValueError('A page steps through view="operations" or "neurons", not "matrices".')
+    if view is None:
+        is_large = len(nodes_within_limit(loss)) > LEGIBLE
+        is_network = is_large and Network(Record(loss, "viz.step_through")).runs == 1
+        view = "neurons" if is_network else "operations"
     return draw(loss, view).page()
 
 

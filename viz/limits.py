@@ -6,13 +6,18 @@ from itertools import pairwise
 from micrograd_course.engine import Value, order
 from micrograd_course.record import with_leaves
 from micrograd_course.text.notation import Part, label_parts, number
+from micrograd_course.tracing.plan import Plan
 
+from .matrix_box import texts_in
 from .measure import caption, share_numbers, slope_text
 from .scene import Kind, Scene
 
 MOST_NODES, MOST_EDGES = 2_000, 3_000  # in the operations view, constants included
 MOST_WEIGHTS = 20_000  # in the neuron view
-ONE_ROW = "Draw the loss of one row: viz.draw(losses.squared_error(model(X[0]), Y[0]))."
+MOST_NEURON_EDGES = 2 * MOST_WEIGHTS  # a weight makes two edges: its own and its input's
+MOST_MATRIX_NODES, MOST_MATRIX_EDGES, MOST_BOXES = 100_000, 1_000_000, 300  # in the matrix view
+MATRICES = 'Use viz.draw(loss, view="matrices"), which has a box for each layer.'
+LESS = "Draw the loss of one row, a shorter sequence or a smaller model."
 
 # The converter's time is estimated from what a picture holds. No clock is read, so every machine
 # saves and refuses the same pictures. The rates were measured with vl-convert 1.9.
@@ -23,30 +28,64 @@ SECONDS_PER_DASH, DASH_LENGTH = 2.5e-6, 7
 SECONDS_PER_ROW, SECONDS_PER_COLUMN = 0.7e-6, 0.15e-6  # of pixels, for each line that crosses it
 
 
+def fits_operations(nodes: int, edges: int) -> bool:
+    return nodes <= MOST_NODES and edges <= MOST_EDGES
+
+
 def check_size(nodes: int, edges: int) -> None:
-    if nodes > MOST_NODES or edges > MOST_EDGES:
+    if not fits_operations(nodes, edges):
         raise ValueError(
             f"This graph is too large to draw node by node: the limit is {MOST_NODES:,} nodes and "
-            f'{MOST_EDGES:,} edges. For a network, use viz.draw(loss, view="neurons"). {ONE_ROW}'
+            f"{MOST_EDGES:,} edges. {MATRICES}"
         )
 
 
+def check_boxes(boxes: int) -> None:
+    if boxes > MOST_BOXES:
+        raise ValueError(
+            f"This graph is too large to draw as matrices: it needs {boxes:,} boxes or more, and "
+            f"the limit is {MOST_BOXES}. {LESS}"
+        )
+
+
+_TOO_LARGE_FOR_MATRICES = (
+    f"This graph is too large to draw: the limit is {MOST_MATRIX_NODES:,} operations with "
+    f"{MOST_MATRIX_EDGES:,} inputs in all. {LESS}"
+)
+_TOO_LARGE_FOR_NODES = (
+    f"This graph is too large to draw node by node: the limit is {MOST_NODES:,} nodes, or about "
+    f"{MOST_WEIGHTS:,} weights for one pass through a network. {MATRICES}"
+)
+
+
 class _Limited(set[Value]):
-    edges = 0
+    def __init__(self, most_edges: int, refusal: str) -> None:
+        self.edges_left, self.refusal = most_edges, refusal
 
     def add(self, node: Value) -> None:
         super().add(node)
-        self.edges += len(node.inputs)
-        if self.edges > 2 * MOST_WEIGHTS:  # a weight makes two edges: its own and its input's
-            raise ValueError(
-                f"This graph is too large to draw: the limit is {MOST_NODES:,} nodes, or about "
-                f"{MOST_WEIGHTS:,} weights for one pass through a network. {ONE_ROW}"
-            )
+        self.edges_left -= len(node.inputs)
+        if self.edges_left < 0 or len(self) > MOST_MATRIX_NODES:
+            raise ValueError(self.refusal)
 
 
-def nodes_within_limit(root: Value) -> list[Value]:
+def nodes_within_limit(root: Value, as_matrices: bool = False) -> list[Value]:
     """The graph's nodes. It stops at the limit, so a huge graph is refused at once."""
-    return with_leaves(order([root], _Limited()), root)
+    if as_matrices:
+        seen = _Limited(MOST_MATRIX_EDGES, _TOO_LARGE_FOR_MATRICES)
+    else:
+        seen = _Limited(MOST_NEURON_EDGES, _TOO_LARGE_FOR_NODES)
+    return with_leaves(order([root], seen), root)
+
+
+def rows_within_limit(plan: Plan) -> int:
+    """How many rows of a batch the matrix view can work through."""
+    nodes = [node for step in plan.steps for node in step.nodes]
+    edges = sum(len(node.inputs) * (2 if node.weights else 1) for node in nodes)
+    rows = min(MOST_MATRIX_NODES // len(nodes), MOST_MATRIX_EDGES // edges)
+    if not rows:
+        raise ValueError(_TOO_LARGE_FOR_MATRICES)
+    return rows
 
 
 def size_of(nodes: list[Value]) -> tuple[int, int]:
@@ -74,6 +113,8 @@ def seconds_for_text(scene: Scene) -> float:
     texts += [number(x) for row in rows for x in (row.value, row.gradient or 0)]
     texts += [number(x) for box in scene.boxes for s in box.shares for x in share_numbers(s)]
     texts += [slope_text(arrow.slope) for arrow in labelled if arrow.slope is not None]
+    for grids in [box.grids for box in scene.boxes if box.grids]:
+        texts += [*texts_in(grids), *map(_characters, grids.rules)]
     # A caption joins its box's name, and so is no text of its own.
     captions = [_characters(caption(box)) for box in scene.boxes if not box.compact]
     return SECONDS_PER_TEXT * len(texts) + SECONDS_PER_CHARACTER * sum(map(len, texts + captions))

@@ -65,9 +65,9 @@ def name_span(label: str, size: float = measure.NAME_SIZE, slant: str = "italic"
     return tag("tspan", spans, class_="name", **style) if spans else ""
 
 
-def caption_span(parts: list[Part]) -> str:
+def caption_span(parts: list[Part], fill: str = palette.MUTED) -> str:
     size = measure.TEXT_SIZE
-    return tag("tspan", _spans(parts, size), font_size=size, fill=palette.MUTED) if parts else ""
+    return tag("tspan", _spans(parts, size), font_size=size, fill=fill) if parts else ""
 
 
 def _spans(parts: list[Part], size: float) -> str:

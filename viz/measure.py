@@ -109,6 +109,9 @@ def heading_width(box: Box) -> float:
 def box_size(box: Box) -> tuple[float, float]:
     if box.kind is Kind.CONSTANT:
         return parts_width(caption(box), NUMBER_SIZE) + 14, PILL + 2
+    if box.grids:
+        width, height = box.grids.size
+        return max(width, heading_width(box) + 14), HEADING + height
     if box.comparisons:
         return _compared_size(box)
     cells = side_width(box) + 2 * cell_width(box.rows) + 3 * INSET

@@ -47,17 +47,19 @@ class Picture:
     def page(self) -> Page:
         """The page that steps through both passes."""
         if self._record is None:
-            raise ValueError("A step-through page needs viz.draw(loss), with a Value of ours.")
+            raise ValueError(
+                "A step-through page needs viz.step_through(loss), with a Value of ours."
+            )
         return Page(self._scene.title, self.svg, self._record)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
-        """Save as .svg, .png, .pdf, .dot, or .html (the step-through page, or a still of a bug)."""
+        """Save as .svg, .png, .pdf, .dot, or .html (the step-through page, if the view has one)."""
         match checked_suffix(path):
             case ".svg":
                 content = self.svg.encode()
             case ".dot":
                 content = self.source.encode()
-            case ".html" if self._scene.prose:
+            case ".html" if self._scene.prose or any(box.grids for box in self._scene.boxes):
                 content = self._still_page().encode()
             case ".html":
                 content = self.page().html.encode()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from micrograd_course.nested import Array
 from micrograd_course.text.notation import Part
 
 Point = tuple[float, float]
@@ -63,6 +64,16 @@ class Comparison:
 
 
 @dataclass(eq=False)
+class Grids:
+    """A matrix of values beside the matrix of their gradients."""
+
+    values: Array
+    gradients: Array | None  # plain numbers have none
+    rules: list[list[Part]] = field(default_factory=list)  # how its gradient is passed back
+    size: Point = (0.0, 0.0)  # the room that all this takes
+
+
+@dataclass(eq=False)
 class Box:
     name: str
     operation: list[Part]
@@ -78,6 +89,7 @@ class Box:
     ordered: bool = False  # its arrows arrive, from the top, in the order of Scene.arrows
     output: int | None = None  # the node h, if this is a unit with an activation
     comparisons: list[Comparison] = field(default_factory=list)  # in place of rows
+    grids: Grids | None = None  # in place of rows
     x: float = 0.0  # of the centre
     y: float = 0.0
 

@@ -14,6 +14,7 @@ from . import measure, palette
 from .comparisons import compared_box
 from .header import MARGIN, header_of
 from .markup import SANS, Colours, caption_span, line_of, name_span, tag, text, tinted_cell
+from .matrix_box import draw_grids
 from .measure import HEADING, INSET, LABEL_SIZE, ROW, box_size
 from .scene import NO_NODE, Arrow, Box, Kind, Row, Scene
 
@@ -181,6 +182,11 @@ def _box(box: Box) -> str:
         words = typeset_number(box.rows[0].value)
         shapes += text(words, box.x, box.y + 5, measure.NUMBER_SIZE, palette.MUTED)
         return tag("g", shapes, class_="constant")
+    classes = "node" if box.kind is Kind.NODE else f"node {box.kind}"
+    if box.grids:
+        heading = name_span(box.name) + caption_span(measure.caption(box))
+        shapes += line_of(heading, box.x - measure.heading_width(box) * 0.47, top + 19)
+        return _group(shapes + draw_grids(box.grids, box.x, top + HEADING), classes, box.tip, box)
     side = measure.side_width(box)
     if box.compact:
         caption: list[Part] = []
@@ -203,7 +209,6 @@ def _box(box: Box) -> str:
             cells += tinted_cell(words, x, y, cell, colours, **node)
         is_marked = (row.label or box.compact) and row.node != NO_NODE
         shapes += tag("g", cells, class_="row", data_node=row.node) if is_marked else cells
-    classes = "node" if box.kind is Kind.NODE else f"node {box.kind}"
     return _group(shapes, classes, box.tip, box)
 
 

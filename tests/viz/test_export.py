@@ -76,7 +76,7 @@ def test_too_much_text_is_refused_before_any_conversion(converted, tmp_path):
 
 @pytest.mark.parametrize(
     "draw",
-    [lambda: network(100, 100, 1), lambda: viz.draw(sum([Value(2)] * 600) * 0)],
+    [lambda: network(100, 100, 1), lambda: viz.draw(sum([Value(2)] * 600) * 0, "operations")],
     ids=["steep lines", "long dashed lines"],
 )
 def test_too_many_lines_are_refused_as_png_but_not_as_pdf(converted, tmp_path, draw):

@@ -93,7 +93,7 @@ def _run_dot(source: str, timeout: float) -> Any:
         except subprocess.TimeoutExpired:
             raise LayoutError(
                 f"Graphviz did not finish the layout in {timeout:g} s. Draw a smaller part of the "
-                'graph, use view="neurons" for a network, or pass a larger timeout.'
+                'graph, use view="neurons" or "matrices", or pass a larger timeout.'
             ) from None
         except (OSError, ValueError):
             continue

@@ -59,6 +59,12 @@ class Network:
         """Whether the first layer reads plain inputs, and no convolution or embedding, say."""
         return not any(x.op or x.role == Role.PARAMETER for x in self.inputs)
 
+    @property
+    def is_whole_model(self) -> bool:
+        """Whether its neurons, each run once on plain inputs, make all the weighted sums."""
+        has_other_sums = any(x.op is DOT and not x.role for x in self.record.nodes)
+        return self.runs == 1 and self.reads_data and not has_other_sums
+
     def title(self) -> str:
         if not self.layers:
             return "Backpropagation"
@@ -69,8 +75,7 @@ class Network:
         read = max(len(self.inputs), *(len(unit.inputs) for unit in self.layers[0]))
         sizes = [read, *map(len, self.layers)]
         shape = "-".join(map(str, sizes)) if len(sizes) <= 8 else f"{len(self.layers)}-layer"
-        has_other_sums = any(x.op is DOT and not x.role for x in self.record.nodes)
-        if has_other_sums or not self.reads_data:
+        if not self.is_whole_model:
             return f"Backpropagation through a model that includes a {shape} network"
         return f"Backpropagation through a {shape} network"
 

@@ -26,7 +26,7 @@ def long_edges():
 PICTURES = {
     "operations": lambda: viz.draw(lecture.worked_example().loss),
     "upright": lambda: viz.draw_dot(lecture.worked_example().loss * 2, rankdir="BT"),
-    "long edges": lambda: viz.draw(long_edges()),
+    "long edges": lambda: viz.draw(long_edges(), "operations"),
     "neurons": lambda: viz.draw(network_loss(2, [3, 2, 1]), "neurons"),
     "wide layers": lambda: viz.draw(network_loss(2, [7, 8, 3, 1]), "neurons"),
 }
@@ -162,7 +162,7 @@ def test_exactly_the_edges_that_pass_nothing_are_dashed(svg):
 
 
 def test_long_edges_go_around_the_boxes_between_their_ends():
-    svg = viz.draw(long_edges()).svg
+    svg = viz.draw(long_edges(), "operations").svg
     frames = [frame(box) for box in all_boxes(svg)]
     corners = [curve(edge)[::3] for edge in having(svg, "edge")]
     level = [(a, b) for line in corners for a, b in pairwise(line) if a[1] == b[1]]
