@@ -7,6 +7,7 @@ from micrograd_course import lecture, losses, nn
 
 PICTURES = {
     "worked-example.svg": viz.draw(lecture.worked_example().loss),
+    "matrices.svg": viz.draw(lecture.worked_example().loss, "matrices"),
     "neurons.svg": viz.draw(
         losses.cross_entropy(nn.MLP(2, [3, 3, 2], seed=3)([1, -2]), 1), "neurons"
     ),
