@@ -9,7 +9,8 @@ from micrograd_course import Value, check_engine, ops
 SOURCE = """
 class Node:
     def __init__(self, data, inputs=()):
-        self.data, self.grad, self.inputs, self.back = data, 0.0, set(inputs), lambda: None
+        self.data, self.grad, self.back = data, 0.0, lambda: None
+        self.inputs = dict.fromkeys(inputs)
     def __add__(self, other):
         other = other if isinstance(other, Node) else Node(other)
         out = Node(self.data + other.data, (self, other))

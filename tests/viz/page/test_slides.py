@@ -29,7 +29,10 @@ def shown(slide, kind):
 def test_each_number_appears_at_its_own_step():
     slides = deck(lecture.worked_example().loss)
     assert [len(shown(slide, "value")) for slide in slides[:8]] == [12, 13, 14, 15, 16, 17, 18, 18]
-    assert "16" not in words(slides[5]) and shown(slides[6], "gradient") == []
+    assert (
+        "16" not in "".join(words(text) for text in slides[5].iter() if text.tag.endswith("text"))
+        and shown(slides[6], "gradient") == []
+    )
     new = [set(shown(b, "gradient")) - set(shown(a, "gradient")) for a, b in pairwise(slides)]
     assert [number for each in new for number in each] == ["1", "8", "−8", "0", "−24", "16"]
     assert not any(path.get("stroke-dasharray") for path in slides[6].iter() if "path" in path.tag)

@@ -12,7 +12,7 @@ def build(has):
             self.data = rules.number(has, data)
             self.grad = rules.first_grad(has)
             self._backward = lambda: None
-            self._prev = set(_children)
+            self._prev = dict.fromkeys(_children).keys()  # a set whose order never varies
             self._op = _op
             self.label = label
 
