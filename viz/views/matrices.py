@@ -1,12 +1,13 @@
 """The matrix view: a box for each step of a plan, and for each array that the steps read."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
 from micrograd_course.text import wording
 from micrograd_course.text.equations import Equation
-from micrograd_course.text.formulas import Formula, Name, Number
+from micrograd_course.text.formulas import Derivative, Formula, Name, Number
 from micrograd_course.text.notation import Part, counted, label_parts, typeset_number
 from micrograd_course.text.precedence import Binding
 from micrograd_course.text.styles import Style
@@ -72,6 +73,8 @@ def _scene(worked: Worked, root: str, remark: str) -> Scene:
     matrices = Matrices(worked.plan, "ℓ" if worked.is_batch else root)
     check_boxes(len(matrices.all))
     formulas = MatrixView(worked.plan, matrices, root, worked.is_batch)
+    uses = Counter(source for matrix in matrices.all for source in matrix.sources)
+    shared = [matrix.name for matrix, count in uses.items() if count > 1]
     box_of, arrows = dict[Matrix, Box](), list[Arrow]()
     for matrix in matrices.all:
         grids = _grids(matrix, worked)
@@ -82,7 +85,7 @@ def _scene(worked: Worked, root: str, remark: str) -> Scene:
         elif matrix.step:
             box.operation = _typeset(formulas.forward(matrix.step).sides[1])
             if len(matrices.all) <= MOST_WITH_RULES and matrix.nodes[0].trains:
-                grids.rules = list(map(_rule, formulas.backward(matrix.step)))
+                grids.rules = _rules(list(formulas.backward(matrix.step)), shared)
         arrows += [Arrow(box_of[source], box) for source in matrix.sources]
     boxes = list(box_of.values())
     if worked.is_batch:
@@ -115,9 +118,15 @@ def _grids(matrix: Matrix, worked: Worked) -> Grids:
     return Grids(table(worked.values, True), None if is_plain else table(worked.gradients, False))
 
 
-def _rule(equation: Equation) -> list[Part]:
-    gradient, formula = equation.sides
-    return [*_typeset(gradient), ("", " = "), *_typeset(formula)]
+def _rules(equations: list[Equation], shared: list[str]) -> list[list[Part]]:
+    """With += where a rule gives only one use's share of a gradient."""
+    rules, gradients = [], [equation.sides[0] for equation in equations]
+    for gradient, formula in (equation.sides for equation in equations):
+        assert isinstance(gradient, Derivative)
+        names = re.split(r"\[…\]|[\[\];] ?", gradient.to)
+        is_share = gradients.count(gradient) > 1 or any(name in names for name in [*shared, "…"])
+        rules.append([*_typeset(gradient), ("", " += " if is_share else " = "), *_typeset(formula)])
+    return rules
 
 
 def _typeset(formula: Formula) -> list[Part]:

@@ -1,4 +1,5 @@
 import random
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -207,3 +208,14 @@ def test_what_has_no_matrix_picture_says_what_to_do():
         viz.draw(vectorize(lambda x: w * x, [w]))
     with pytest.raises(ValueError, match='"operations" or "neurons"'):
         viz.step_through(w * 2, "matrices")
+
+
+def test_a_rule_for_one_of_several_uses_adds_to_the_gradient():
+    cell, h = nn.Layer(3, 2, activation="tanh", seed=0), [0, 0]
+    for x in (1, -1):
+        h = cell([x, *h])
+    picture = viz.draw(losses.squared_error(h, [1, 0]), "matrices")
+    rules = re.findall(
+        r"∂L/∂(W|b|z)\S* (\+?=) ", re.sub("<[^>]*>", "", picture.svg.replace("</text>", " "))
+    )
+    assert sorted(rules) == [("W", "+=")] * 2 + [("b", "+=")] * 2 + [("z", "=")] * 2
