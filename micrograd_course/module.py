@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from contextvars import ContextVar
 from typing import Any, Self
 
+from .attribute_paths import MODULES
 from .engine import Value
 from .holdings import Holder, Kind, holdings, is_scaled_leaf
-from .paths import MODULES
 from .state import State, everything_in
 from .structure import structure
 from .usercode import is_ours

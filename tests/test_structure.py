@@ -2,7 +2,7 @@ import gc
 import pickle
 
 from micrograd_course import Value, nn
-from micrograd_course.paths import MODULES, paths_of
+from micrograd_course.attribute_paths import MODULES, paths_of
 
 
 class Block(nn.Module):

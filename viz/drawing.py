@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from micrograd_course.attribute_paths import paths_of
 from micrograd_course.checks import check_root
 from micrograd_course.engine import Value
-from micrograd_course.paths import paths_of
 from micrograd_course.record import Record
 from micrograd_course.teach.engines.report import Bug, Report
 from micrograd_course.text.notation import printable

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from .. import ops
-from ..paths import arrays_holding
+from ..attribute_paths import arrays_holding
 from ..roles import Role
 from ..text.formulas import Formula, Name, Number
 from ..text.labels import standard_form

@@ -5,9 +5,9 @@ import re
 from typing import Any
 
 from .. import ops
+from ..attribute_paths import arrays_holding
 from ..engine import Value
 from ..ops import Op, halves
-from ..paths import arrays_holding
 from ..record import Record
 from ..roles import Role
 from .sums import Graph, Node

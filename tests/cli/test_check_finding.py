@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from micrograd_course.teach.engines import loading
-from micrograd_course.teach.engines.finding import find_engine
 from micrograd_course.teach.engines.outcome import CannotCheck, Options
+from micrograd_course.teach.engines.searching import find_engine
 
 ENGINE = """
 class Scalar:

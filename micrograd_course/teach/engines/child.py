@@ -18,9 +18,9 @@ from typing import Any, NoReturn
 
 from ... import Value, check_engine
 from . import loading
-from .finding import find_engine
 from .outcome import CannotCheck, Options, numbered
 from .report import Report
+from .searching import find_engine
 
 Send = Callable[[str, Any], None]
 

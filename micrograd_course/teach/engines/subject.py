@@ -18,7 +18,7 @@ class NoNode(Exception):
 
 
 @dataclass
-class Outcome:
+class Run:
     """As far as an expression got."""
 
     values: dict[str, float] = field(default_factory=dict)
@@ -73,8 +73,8 @@ class Subject:
             lines.append(f"{root}.{self.grad} = 1.0")
         return [*lines, f"{root}.{self.backward}()"] if backward else lines
 
-    def run(self, expression: Expression, backward: bool) -> Outcome:
-        outcome, nodes = Outcome(), dict[str, Any]()
+    def run(self, expression: Expression, backward: bool) -> Run:
+        outcome, nodes = Run(), dict[str, Any]()
         try:
             nodes |= {name: self.kind(x) for name, x in expression.leaves.items()}
             for name, code in expression.steps.items():
@@ -99,7 +99,7 @@ class Subject:
         except (AttributeError, TypeError, ValueError):
             raise NoNode(f"a {type(node).__name__} with no number in .{self.data}") from None
 
-    def check_keeps_gradients(self, outcome: Outcome) -> None:
+    def check_keeps_gradients(self, outcome: Run) -> None:
         if all(gradient is None for gradient in outcome.gradients.values()):
             raise TypeError(
                 f"After {self.backward}(), no {self.name} has a .{self.grad}. Say where it keeps "

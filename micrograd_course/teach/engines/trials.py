@@ -10,7 +10,7 @@ from ...engine import Value
 from ...text.notation import printable
 from .expressions import Expression
 from .report import Bug, Node
-from .subject import NoNode, Outcome, Subject
+from .subject import NoNode, Run, Subject
 
 
 def is_close(got: float | None, right: float | None) -> bool:
@@ -23,8 +23,8 @@ class Trial:
     subject: Subject
     expression: Expression
     backward: bool
-    right: Outcome
-    got: Outcome
+    right: Run
+    got: Run
 
     def __post_init__(self) -> None:
         self.program = self.subject.program(self.expression, self.backward)
