@@ -53,8 +53,8 @@ def test_a_sanitised_export_shows_both_pictures_and_no_source(tab, notebook):
 
 
 def test_a_wide_picture_scrolls_in_place_of_shrinking(tab):
-    total = sum(Value(i) for i in range(30))
-    tab.set_content(f"<div style='width:600px'>{viz.draw(total)._repr_html_()}</div>")
+    picture = viz.draw(sum(Value(i) for i in range(30)), "operations")
+    tab.set_content(f"<div style='width:600px'>{picture._repr_html_()}</div>")
     shown, natural = tab.eval_on_selector("img", "img => [img.clientWidth, img.naturalWidth]")
     assert (
         shown == pytest.approx(0.8 * natural, abs=1)
