@@ -169,6 +169,7 @@ def cases(folder: str) -> dict[str, tuple[int, Callable[[int], Work]]]:
             f"draw and save {suffix} (nodes)": (18, saving(folder, suffix))
             for suffix in (".svg", ".dot", ".html", ".png", ".pdf")
         },
+        "matrix view (weights)": (100, on_pass(lambda loss: viz.draw(loss, "matrices").svg)),
         "neuron view (weights)": (100, on_pass(lambda loss: viz.draw(loss, "neurons").svg)),
         "`step_through`, notebook (weights)": (
             100,
