@@ -7,7 +7,7 @@ import sys
 
 from . import elementary as el
 from .elementary import Number, Vector, each, equal, exp, log, log1p, sigmoid, total, where
-from .operation import Domain, Op, on_vectors
+from .operation import Domain, Op, checked_index, on_vectors
 
 
 def _outputs_and_targets(inputs: Vector) -> tuple[Vector, Vector]:
@@ -162,13 +162,4 @@ LOG_ADD_EXP = Op(
     lambda a, b, y: (sigmoid(a - b), sigmoid(-(a - b))),
 )
 EQUALS = Op("equals", equal, lambda a, b, y: (0.0, 0.0))
-CLASS_INDEX = Op(
-    "class",
-    lambda i, classes: i,
-    lambda i, classes, y: (0.0, 0.0),
-    Domain(
-        "a whole number from 0 to one less than the number of logits",
-        lambda i, classes: (i >= 0.0) & (i < classes) & (i % 1.0 == 0.0),
-        "class {} of {}",
-    ),
-)
+CLASS_INDEX = checked_index("class", "the number of logits", "class {} of {}")

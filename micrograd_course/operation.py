@@ -120,6 +120,13 @@ def on_vectors(
     )
 
 
+def checked_index(name: str, count: str, written: str) -> Op:
+    """i itself, once it is known to be one of n places. `count` says in words what n is."""
+    needs = f"a whole number from 0 to one less than {count}"
+    domain = Domain(needs, lambda i, n: (i >= 0.0) & (i < n) & (i % 1.0 == 0.0), written)
+    return Op(name, lambda i, n: i, lambda i, n, y: (0.0, 0.0), domain)
+
+
 def _in_ieee(rule: Callable[..., Sequence[Number]], numbers: Sequence[float]) -> list[float]:
     try:
         with np.errstate(all="ignore"):

@@ -8,7 +8,7 @@ import numpy as np
 
 from .engine import Value, apply, new_node, operands
 from .interop import real
-from .operation import Domain, Op
+from .operation import Op, checked_index
 from .watch import watcher
 
 
@@ -75,16 +75,7 @@ def _no_formula(*_: object) -> NoReturn:
     )
 
 
-INDEX = Op(
-    "pick",
-    lambda i, length: i,
-    lambda i, length, y: (0.0, 0.0),
-    Domain(
-        "a whole number from 0 to one less than the table's length",
-        lambda i, length: (i >= 0.0) & (i < length) & (i % 1.0 == 0.0),
-        "entry {} of {}",
-    ),
-)
+INDEX = checked_index("pick", "the table's length", "entry {} of {}")
 # Only traced code has these two. Its plan turns them into a gather, and a scatter going back.
 WHOLE_TABLE = Op("table", _no_formula, _no_formula)  # its inputs are all the cells
 PICKED = Op("picked", _no_formula, _no_formula)  # inputs: INDEX, WHOLE_TABLE, column, width
