@@ -28,7 +28,7 @@ class Unknown(Exception):
     """The formula holds a name with no number, an unknown function, or terms that are left out."""
 
 
-def _softmax(z: Any) -> Any:
+def softmax(z: Any) -> Any:
     return np.exp(z - np.logaddexp.reduce(z))
 
 
@@ -60,7 +60,7 @@ _FUNCTIONS: Functions = {
     "sign": np.sign,
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
     "ReLU": lambda x: np.maximum(x, 0.0),
-    "softmax": _softmax,
+    "softmax": softmax,
     "sum": lambda matrix: np.atleast_2d(matrix).sum(axis=1, keepdims=True),  # of its columns
 }
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...nested import Array
+from ...text.evaluation import softmax
 from ...text.formulas import (
     ONE,
     TWO,
@@ -129,9 +130,6 @@ class CrossEntropy(LossLines):
     def forward(self) -> list[Line]:
         c, z = self.convention, self.y_hat
 
-        def softmax(n: Numbers) -> Array:
-            return np.asarray(np.exp(n[z] - np.logaddexp.reduce(n[z])))
-
         def rule(n: Numbers) -> Array:
             return -_total(n["y"] * self.log_p(n))
 
@@ -142,7 +140,7 @@ class CrossEntropy(LossLines):
         ]
         log_p = call("log", c.symbol(self.p))
         return [
-            self._probabilities("softmax", softmax, *slips),
+            self._probabilities("softmax", lambda n: softmax(n[z]), *slips),
             self._loss(
                 negated(beside(*c.ordered(transposed(c.symbol("y")), log_p))),
                 rule,
