@@ -64,14 +64,12 @@ def is_its_own(finding: Finding, traversal: Traversal) -> bool:
     return not any(wrong_gradient(other, traversal) for other in operation.rests_on)
 
 
-def merged(
-    findings: list[Finding], operations: list[Operation], traversal: Traversal
-) -> list[Finding]:
+def merged(findings: list[Finding], operations: list[Operation]) -> list[Finding]:
     """One finding for a fault that every operation has, and one for an error that several raise."""
     for cause in EVERYWHERE:
         alike = [finding for finding in findings if finding.cause is cause]
         symbols = {finding.operation.spelling.symbol for finding in alike if finding.operation}
-        is_spared = any(_is_spared(operation, cause, traversal) for operation in operations)
+        is_spared = any(_is_spared(operation, cause) for operation in operations)
         if len(symbols) > 1 and not is_spared:
             rest = [finding for finding in findings if finding.cause is not cause]
             findings = [*rest, replace(alike[0], operation=None)]
@@ -96,7 +94,7 @@ def _where_it_lies(alike: list[Finding]) -> Finding:
     return replace(alike[0], operation=None)
 
 
-def _is_spared(operation: Operation, cause: Cause, traversal: Traversal) -> bool:
+def _is_spared(operation: Operation, cause: Cause) -> bool:
     """Whether an operation with a rule of its own could have had this fault, and does not."""
     spelling = operation.spelling
     if not operation.works or operation.calls or spelling.extends or operation.lacks_its_slope:

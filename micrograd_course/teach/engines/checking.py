@@ -123,7 +123,7 @@ class _Course:
 
     def report(self) -> Report:
         own = self.findings or self.put_down_to_others[:1]  # operations may blame one another
-        findings = blame.merged(own, self.operations.all, self.traversal)
+        findings = blame.merged(own, self.operations.all)
         findings.sort(key=lambda finding: list(Stage).index(finding.stage))
         missing = self._missing()
         statuses = dict.fromkeys(Stage, Status.PASSED)
