@@ -85,7 +85,8 @@ def fit(
     Ctrl-C ends the call and keeps the progress. If training diverges, optim.Diverged is raised,
     and the model has the best weights that the call saw.
     """
-    chosen = _optimizer_for(model, optimizer)
+    parameters = model.parameters() if isinstance(model, Module) else None
+    chosen = _optimizer_for(model, parameters, optimizer)
     if not callable(loss):
         raise TypeError(f"loss is a function such as losses.cross_entropy, not {loss!r}.")
     epochs, seed = whole_number(epochs, "epochs", 0), whole_number(seed, "seed", 0)
@@ -95,7 +96,7 @@ def fit(
     data = Dataset({"X": X, "Y": Y}, _columns_to_keep(model, X))
     size = data.count if batch_size is None else whole_number(batch_size, "batch_size")
     held_out = _held_out(validation, data)
-    held_before = set(model.parameters() if isinstance(model, Module) else chosen.parameters)
+    held_before = set(chosen.parameters if parameters is None else parameters)
 
     if isinstance(model, Module):  # for a plot to tell whether its output is a logit
         vars(model)["_fitted_loss"] = getattr(loss, "__name__", "")
@@ -117,17 +118,18 @@ def fit(
                 _keep_default(model, chosen)
 
 
-def _optimizer_for(model: object, optimizer: Optimizer | None) -> Optimizer:
+def _optimizer_for(
+    model: object, parameters: list[Value] | None, optimizer: Optimizer | None
+) -> Optimizer:
     if optimizer is not None and not isinstance(optimizer, Optimizer):
         raise TypeError("Make the optimizer first: optim.Adam(model.parameters(), lr=0.01).")
-    if not isinstance(model, Module):
+    if parameters is None:
         if callable(model) and optimizer:
             return optimizer
         raise TypeError(
             f"fit needs an nn.Module but got {type(model).__name__}. For a plain function, say "
             "what to train: optimizer=optim.Adam(parameters, lr=0.01)."
         )
-    parameters = model.parameters()
     if optimizer is None:
         known, left = _default_optimizers.get(id(model), (None, []))
         if known and known.parameters == parameters and left == [p.data for p in parameters]:

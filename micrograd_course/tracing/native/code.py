@@ -20,6 +20,7 @@ Kernel = tuple[Any, ...]  # the function that writes it, and that function's fur
 
 binding.initialize_native_target()
 binding.initialize_native_asmprinter()
+binding.initialize_native_asmparser()
 _FEATURES = binding.get_host_cpu_features()
 LANES = 8 if _FEATURES.get("avx512f") else 4 if _FEATURES.get("avx") else 2
 
@@ -49,7 +50,7 @@ class Term:
         return self._apply("mul", self, other)
 
     def __truediv__(self, other: Term | float) -> Term:
-        return self._apply("div", self, other)
+        return self._apply("div" if self.is_float else "sdiv", self, other)
 
     def __and__(self, other: Term | int) -> Term:
         return self._apply("and_", self, other)
@@ -156,6 +157,22 @@ class Code:
         pointer = self.builder.inttoptr(address.value, term.type.as_pointer())
         self.builder.store(term.value, pointer, align=WORD)
 
+    def load_from_thread(self, address: Term) -> Term:
+        """A word that another thread writes. What that wrote before it can be read too."""
+        pointer = self.builder.inttoptr(address.value, INT.as_pointer())
+        return Term(self, self.builder.load_atomic(pointer, "acquire", WORD))
+
+    def exchange(self, address: Term, word: Term | int) -> Term:
+        """Store a word and give the one that was there, with no other thread in between."""
+        pointer = self.builder.inttoptr(address.value, INT.as_pointer())
+        new = address.like(word).value
+        return Term(self, self.builder.atomic_rmw("xchg", pointer, new, "acq_rel"))
+
+    def idle(self) -> None:
+        """Tell the processor that this loop only waits."""
+        if _FEATURES.get("sse2"):
+            self.builder.asm(ir.FunctionType(ir.VoidType(), []), "pause", "", [], side_effect=True)
+
     def spread(self, address: Term, lanes: int) -> Term:
         """The number at an address, in every lane."""
         return self.repeated(self.load(address, DOUBLE), lanes)
@@ -170,17 +187,13 @@ class Code:
         return Term(self, ir.Constant(vector(lanes, INT), list(range(lanes))))
 
     @contextlib.contextmanager
-    def until_zero(self, start: Term, step: int) -> Iterator[tuple[Term, Term]]:
-        """Each address from `start` on, with the word there, up to the first word that is 0."""
-        address = Variable(start)
+    def as_long_as(self, condition: Callable[[], Term]) -> Iterator[None]:
         test, body, after = (self.builder.append_basic_block() for _ in range(3))
         self.builder.branch(test)
         self.builder.position_at_end(test)
-        word = self.load(here := address.get())
-        self.builder.cbranch(word.compare("!=", 0).value, body, after)
+        self.builder.cbranch(condition().value, body, after)
         self.builder.position_at_end(body)
-        yield here, word
-        address.set(here + step)
+        yield
         self.builder.branch(test)
         self.builder.position_at_end(after)
 
@@ -200,8 +213,9 @@ class Code:
     def when(self, condition: Term) -> Any:
         return self.builder.if_then(condition.value)
 
-    def call(self, kernel: Term, record: Term) -> Term:
-        function = self.builder.inttoptr(kernel.value, KERNEL.as_pointer())
+    def call(self, record: Term) -> Term:
+        """Run the kernel that a record starts with."""
+        function = self.builder.inttoptr(self.load(record).value, KERNEL.as_pointer())
         return Term(self, self.builder.call(function, [record.value]))
 
     def give(self, result: Term) -> None:

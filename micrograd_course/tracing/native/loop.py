@@ -17,6 +17,16 @@ class State(IntEnum):
     EPOCH_LOSS = 1
     LOWEST = 2  # of any epoch
     LIMIT = 3  # a batch's loss must stay below it
+    EPOCHS_DONE = 4  # these two are integers
+    EPOCHS_WANTED = 5
+
+
+class Log(IntEnum):
+    """The columns of a table of floats with a row for each epoch."""
+
+    LOSS = 0
+    VALIDATION_LOSS = 1
+    NEXT_LR = 2
 
 
 class Tile(IntEnum):
@@ -30,58 +40,90 @@ class Tile(IntEnum):
     DATA_COUNT = 5
     MASK_COUNT = 6
     SHARES = 7  # the line that holds each row's share of the mean
+    HAND_IN = 8  # records that add the loss and the gradient to the machine's, if AFTER does not
+
+
+class Pass(IntEnum):
+    """The places in a pass's record.
+
+    Its rows are COUNT from FIRST on: of those that ORDER lists, or of the data if ORDER is 0. The
+    data then lie column by column, with a tile of spare rows at the end.
+    """
+
+    KERNEL = 0
+    PROGRAM = 1  # laid out as Tile says
+    DATA = 2
+    STRIDE = 3  # from one row of the data to the next; or from one column, if ORDER is 0
+    ORDER = 4
+    FIRST = 5
+    COUNT = 6
+    SHARE = 7  # of each row in the mean
+    MASKS = 8  # dropout's, row by row
 
 
 def run(code: Code) -> None:
-    """Its argument is a list of records. It stops, and returns 1, at one that reports a fault."""
-    _run(code, code.record)
+    """Run a list of records so many times. It stops, and returns 1, at one that says to stop."""
+    records, times = code.words(code.record, 2)
+    with code.loop(times):
+        run_all(code, records)
     code.give(code.constant(0))
 
 
-def _run(code: Code, records: Term) -> None:
-    with code.until_zero(records, RECORD * WORD) as (record, kernel):
-        fault = code.call(kernel, record)
-        with code.when(fault.compare("!=", 0)):
-            code.give(code.constant(1))
+def run_all(code: Code, records: Term) -> None:
+    record = Variable(records)
+    with code.as_long_as(lambda: code.load(record.get()).compare("!=", 0)):
+        stop_at(code, code.call(record.get()))
+        record.set(record.get() + RECORD * WORD)
+
+
+def stop_at(code: Code, fault: Term) -> None:
+    with code.when(fault.compare("!=", 0)):
+        code.give(code.constant(1))
 
 
 def one_pass(code: Code, lanes: int) -> None:
-    """Add some rows' part of the mean loss, and of its gradient.
-
-    They are `count` rows of the data from `first` on, or else those that `order` lists from there.
-    """
-    program, data, row_stride, column_stride, order, first, count, share, masks = code.arguments(9)
-    tile = dict(zip(Tile, code.words(program, len(Tile))))
-    size, lines, columns = tile[Tile.ROWS], tile[Tile.DATA_LINES], tile[Tile.DATA_COUNT]
-    _run(code, tile[Tile.BEFORE])
-    with code.loop(count, size) as start:
-        is_full = (start + size).compare("<=", count)
-        is_block = is_full & order.compare("==", 0) & row_stride.compare("==", WORD)
-        with code.when(is_block & columns.compare(">", 0)), code.loop(columns) as column:
-            source = data + (first + start) * WORD + column * column_stride
-            _copy(code, code.load(lines + column * WORD), source, size * WORD, lanes)
-        with code.when(is_block), code.loop(size * WORD, WORD * lanes) as at:
-            code.store(tile[Tile.SHARES] + at, code.repeated(share, lanes))
-        with code.when(is_block.compare("==", 0)), code.loop(size) as lane:
-            # A tile that is not full repeats the last row, with no share in the mean.
-            place = (start + lane).at_most(count - 1)
-            is_real = (start + lane).compare("<", count)
-            code.store(tile[Tile.SHARES] + lane * WORD, is_real.choose(share, 0))
-            row = Variable(first + place)
-            with code.when(order.compare("!=", 0)):
-                row.set(code.load(order + row.get() * WORD))
-            _into_lane(code, lane, lines, columns, data + row.get() * row_stride, column_stride)
-            mask_row = masks + place * tile[Tile.MASK_COUNT] * WORD
-            mask_lines = lines + columns * WORD
-            _into_lane(code, lane, mask_lines, tile[Tile.MASK_COUNT], mask_row, code.constant(WORD))
-        _run(code, tile[Tile.EACH])
-    _run(code, tile[Tile.AFTER])
+    """Add some rows' part of the mean loss, and of its gradient."""
+    given = dict(zip(Pass, code.words(code.record, len(Pass))))
+    tile = dict(zip(Tile, code.words(given[Pass.PROGRAM], len(Tile))))
+    count, share = given[Pass.COUNT], code.repeated(given[Pass.SHARE], lanes)
+    run_all(code, tile[Tile.BEFORE])
+    with code.loop(count, tile[Tile.ROWS]) as start:
+        # The spare lanes of the last tile hold real rows too, but have no share in the mean.
+        with code.loop(tile[Tile.ROWS], lanes) as lane:
+            rows_left = code.repeated(count - start - lane, lanes)
+            is_counted = code.counting(lanes).compare("<", rows_left)
+            code.store(tile[Tile.SHARES] + lane * WORD, is_counted.choose(share, 0))
+        with code.when(given[Pass.ORDER].compare("==", 0)):
+            _load_columns(code, given, tile, start, lanes)
+        with code.when(given[Pass.ORDER].compare("!=", 0)):
+            _load_rows(code, given, tile, start)
+        run_all(code, tile[Tile.EACH])
+    run_all(code, tile[Tile.AFTER])
     code.give(code.constant(0))
 
 
-def _into_lane(code: Code, lane: Term, lines: Term, count: Term, row: Term, stride: Term) -> None:
+def _load_columns(
+    code: Code, given: dict[Pass, Term], tile: dict[Tile, Term], start: Term, lanes: int
+) -> None:
+    columns, top = tile[Tile.DATA_COUNT], given[Pass.DATA] + (given[Pass.FIRST] + start) * WORD
+    with code.when(columns.compare(">", 0)), code.loop(columns) as column:
+        line = code.load(tile[Tile.DATA_LINES] + column * WORD)
+        _copy(code, line, top + column * given[Pass.STRIDE], tile[Tile.ROWS] * WORD, lanes)
+
+
+def _load_rows(code: Code, given: dict[Pass, Term], tile: dict[Tile, Term], start: Term) -> None:
+    lines, columns, masks = tile[Tile.DATA_LINES], tile[Tile.DATA_COUNT], tile[Tile.MASK_COUNT]
+    with code.loop(tile[Tile.ROWS]) as lane:
+        place = (start + lane).at_most(given[Pass.COUNT] - 1)
+        row = code.load(given[Pass.ORDER] + (given[Pass.FIRST] + place) * WORD)
+        _into_lane(code, lane, lines, columns, given[Pass.DATA] + row * given[Pass.STRIDE])
+        mask_row = given[Pass.MASKS] + place * masks * WORD
+        _into_lane(code, lane, lines + columns * WORD, masks, mask_row)
+
+
+def _into_lane(code: Code, lane: Term, lines: Term, count: Term, row: Term) -> None:
     with code.when(count.compare(">", 0)), code.loop(count) as column:
-        code.store(code.load(lines + column * WORD) + lane * WORD, code.load(row + column * stride))
+        code.store(code.load(lines + column * WORD) + lane * WORD, code.load(row + column * WORD))
 
 
 def _copy(code: Code, target: Term, source: Term, length: Term, lanes: int) -> None:
@@ -99,24 +141,29 @@ def end_step(code: Code) -> None:
         code.give(code.constant(1))
     code.store(state + WORD * State.EPOCH_LOSS, total + loss * share.reinterpreted())
     code.store(state + WORD * State.BATCH_LOSS, loss.like(0.0))
-    _run(code, update)
+    run_all(code, update)
     code.give(code.constant(0))
 
 
 def end_epoch(code: Code, lanes: int) -> None:
     """Write down the epoch's two losses, keep its first weights if it was the best, and set lr.
 
-    Any loss that has come in since the last step is the validation loss.
+    Any loss that has come in since the last step is the validation loss. After the last epoch that
+    is wanted, it says to stop.
     """
-    state, losses, theta, latest, best, length, lr, next_lr = code.arguments(8)
-    loss = code.load(state + WORD * State.EPOCH_LOSS, DOUBLE)
-    code.store(losses, loss)
-    code.store(losses + WORD, code.load(state + WORD * State.BATCH_LOSS, DOUBLE))
+    state, log, theta, latest, best, length, lr = code.arguments(7)
+    at = {place: state + WORD * place for place in State}
+    done, loss = code.load(at[State.EPOCHS_DONE]), code.load(at[State.EPOCH_LOSS], DOUBLE)
+    entry = log + done * (len(Log) * WORD)
+    code.store(entry + WORD * Log.LOSS, loss)
+    code.store(entry + WORD * Log.VALIDATION_LOSS, code.load(at[State.BATCH_LOSS], DOUBLE))
     for place in (State.BATCH_LOSS, State.EPOCH_LOSS):
-        code.store(state + WORD * place, loss.like(0.0))
-    with code.when(loss.compare("<", code.load(state + WORD * State.LOWEST, DOUBLE))):
-        code.store(state + WORD * State.LOWEST, loss)
+        code.store(at[place], loss.like(0.0))
+    with code.when(loss.compare("<", code.load(at[State.LOWEST], DOUBLE))):
+        code.store(at[State.LOWEST], loss)
         _copy(code, best, latest, length, lanes)
     _copy(code, latest, theta, length, lanes)
-    code.store(lr, next_lr)
-    code.give(code.constant(0))
+    code.store(lr, code.load(entry + WORD * Log.NEXT_LR, DOUBLE))
+    code.store(at[State.EPOCHS_DONE], done + 1)
+    is_last = (done + 1).compare("==", code.load(at[State.EPOCHS_WANTED]))
+    code.give(is_last.choose(code.constant(1), 0))

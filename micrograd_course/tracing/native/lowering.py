@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from ..instructions import Buffer
 from ..numpy_runner import aligned
 from . import kernels
-from .code import WORD, Kernel, compiled
+from .code import WORD, compiled
 from .fusion import Lines, Work, fused
 from .kernels import Formula
 from .primitives import PRIMITIVES
 
-RECORD = 10  # words
+RECORD = 9  # words
+WIDE = 4  # vectors that an entrywise loop may take at a time
 Records = NDArray[np.int64]  # records × RECORD, and a last one of zeros
 Call = tuple[Any, ...]  # a Kernel, and then its arguments: numbers, or arrays for their addresses
 
@@ -176,12 +177,14 @@ class Lowering:
         )
         if stride > WORD:
             shared = tuple(self._stride(x) == WORD for x in read)
-            kernel: Kernel = (kernels.entrywise, self._lanes, shared, formulas)
-            return [
-                (kernel, table[:1].copy(), 1, count * stride)
-                if is_long
-                else (kernel, table, count, stride)
-            ]
+            if is_long:
+                table, count, stride = table[:1].copy(), 1, count * stride
+            # Several vectors at a time keep the processor busy while each waits for a result.
+            is_wide = self._length >= WIDE * self._lanes * WORD and not stride % (
+                WIDE * self._lanes * WORD
+            )
+            lanes = WIDE * self._lanes if is_wide else self._lanes
+            return [((kernels.entrywise, lanes, shared, formulas), table, count, stride)]
         # Shared numbers: if they are neighbours, they fill the lanes in place of the rows.
         whole = count - count % self._lanes if is_long else 0
         calls: list[Call] = []
@@ -198,27 +201,27 @@ class Lowering:
         a, b, out = map(self._start, (*work.reads, work.output))
         length = positions * self._length
         if work.name == "outer":
-            block = self._best_block(m, k)
+            block = self._best_block(m, k, widest=4)
             return ((kernels.outer_product, self._lanes, *block), a, b, out, m, k, length)
         strides = (k * WORD, WORD)
         if work.name == "product_back":
             m, k, strides = len(work.output.index) // positions, m, (WORD, k * WORD)
-        block = self._best_block(m, length // (WORD * self._lanes))
+        block = self._best_block(m, length // (WORD * self._lanes), widest=6)
         return ((kernels.matrix_product, self._lanes, *block), a, *strides, b, out, m, k, length)
 
-    def _best_block(self, rows: int, columns: int) -> tuple[int, int]:
+    def _best_block(self, rows: int, columns: int, widest: int) -> tuple[int, int]:
         """The block that fits the registers and covers rows × columns soonest."""
 
         def cycles(block: tuple[int, int]) -> float:
             height, width = block
             # Two multiplications or two loads a cycle, and four cycles before a sum is ready.
-            each = max(height * width / 2, (height + width) / 2, 4) + 0.5
+            each = max(height * width / 2, (height + width) / 2, 4) + 0.2
             return math.ceil(rows / height) * math.ceil(columns / width) * each
 
         blocks = [
             (height, width)
-            for height in range(1, min(rows, 4) + 1)
-            for width in range(1, min(columns, 4) + 1)
+            for height in range(1, min(rows, 6) + 1)
+            for width in range(1, min(columns, widest) + 1)
             if height * width + min(height, width) + 1 <= self._registers
         ]
         return min(reversed(blocks), key=cycles)

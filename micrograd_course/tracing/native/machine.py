@@ -9,24 +9,21 @@ import numpy as np
 
 from ...nested import Array
 from ..dataset import Dataset
-from ..instructions import Buffer
 from ..noise import Draws
 from ..numpy_runner import aligned
-from ..passes import GRADIENTS, SHARED_GRADIENTS, SHARED_VALUES, VALUES
 from ..rows import Rows
 from ..traced import Traced
-from . import code, loop
-from .code import WORD
-from .fusion import Lines, Work, without_gathers
+from . import code, halves, loop
 from .loop import State
-from .lowering import RECORD, Lowering, Records, bits_of
+from .lowering import RECORD, Records, bits_of
+from .tiles import TileProgram, tile_rows
 
 if TYPE_CHECKING:
     from .update import CompiledUpdate
 
-MOST_VECTORS = 36  # in a tile's line
-TILE_BYTES = 1 << 20  # a tile's values and gradients should stay in the cache
-_OVER_ALL_ROWS = ("outer", "sum_rows", "pick_back")  # these add to their output, tile by tile
+# Two cores must signal to each other and exchange the weights and their gradients. A pass is halved
+# if its rows are more work than this, as choice.py counts it.
+REPAYS_HALVING, FOR_EACH_WEIGHT = 15_000, 10
 
 
 class Machine:
@@ -37,6 +34,7 @@ class Machine:
         size = max(1, math.ceil(parameter_count / self.lanes)) * self.lanes
         self.theta, self.gradient = aligned((size,)), aligned((size,))
         self.state = np.zeros(len(State))
+        self.assistant = halves.Assistant()
         self.update: CompiledUpdate | None = None  # the latest optimizer's
         self.one_pass, self.end_step, self.end_epoch, _ = code.compiled(
             [
@@ -47,23 +45,24 @@ class Machine:
             ]
         )
         self._run = code.callable_from_python((loop.run,))
-        self._programs: weakref.WeakKeyDictionary[Traced, dict[Any, _Program]]
+        self._programs: weakref.WeakKeyDictionary[Traced, dict[Any, _Whole | _Halved]]
         self._programs = weakref.WeakKeyDictionary()
 
-    def run(self, records: Records) -> bool:
-        """Whether all the records ran, with every number finite."""
+    def run(self, records: Records, times: int = 1) -> bool:
+        """Whether all the records ran. One that meets a number that is not finite stops them."""
         ended = np.concatenate([records, np.zeros((1, RECORD), np.int64)])
-        return not self._run(ended.ctypes.data)
+        arguments = np.array([ended.ctypes.data, times], np.int64)
+        return not self._run(arguments.ctypes.data)
 
-    def pass_over(
-        self, traced: Traced, data: Array, usual_rows: float, backward: bool
-    ) -> list[int]:
-        """The start of a `one_pass` record: the kernel, the program and the data."""
-        programs = self._programs.setdefault(traced, {})
-        key = (_tile_rows(usual_rows, traced.plan.size, self.lanes), backward)
+    def pass_over(self, traced: Traced, usual_rows: float, backward: bool) -> list[int]:
+        """The start of a pass's record: the kernel and the program."""
+        least_work = REPAYS_HALVING + FOR_EACH_WEIGHT * self.parameter_count
+        is_halved = usual_rows >= 4 * self.lanes and usual_rows * traced.work[1] >= least_work
+        rows = tile_rows(usual_rows / 2 if is_halved else usual_rows, traced.plan.size, self.lanes)
+        programs, key = self._programs.setdefault(traced, {}), (rows, backward, is_halved)
         if key not in programs:
-            programs[key] = _Program(self, traced, *key)
-        return [self.one_pass, programs[key].tile.ctypes.data, data.ctypes.data, *data.strides]
+            programs[key] = (_Halved if is_halved else _Whole)(self, traced, rows, backward)
+        return programs[key].start
 
     def mean(self, traces: list[Traced], data: Dataset, theta: Array) -> float | None:
         """The mean loss, with its gradient left in `gradient`. None if NumPy has to take over."""
@@ -72,93 +71,34 @@ class Machine:
         records, kept = [], []
         for k, (traced, rows) in enumerate(zip(traces, data.groups)):
             numbers, masks = as_matrix(rows), side_by_side(draws.masks(k, rows.numbers))
-            kept += [numbers, masks]
-            start = self.pass_over(traced, numbers, rows.count, backward=True)
-            records.append([*start, 0, 0, rows.count, bits_of(share), masks.ctypes.data])
+            order = np.arange(rows.count, dtype=np.int64)
+            kept += [numbers, masks, order]
+            start = self.pass_over(traced, rows.count, backward=True)
+            where = [numbers.ctypes.data, numbers.strides[0], order.ctypes.data]
+            records.append([*start, *where, 0, rows.count, bits_of(share), masks.ctypes.data])
         if self.run(np.array(records, np.int64)):
             return float(self.state[State.BATCH_LOSS])
         draws.put_back()
         return None
 
 
+class _Whole:
+    def __init__(self, machine: Machine, traced: Traced, rows: int, backward: bool) -> None:
+        self._program = TileProgram(machine, traced, rows, backward)
+        self.start = [machine.one_pass, self._program.tile.ctypes.data]
+
+
+class _Halved:
+    def __init__(self, machine: Machine, traced: Traced, rows: int, backward: bool) -> None:
+        self._halves = [TileProgram(machine, traced, rows, backward, x) for x in (False, True)]
+        first, second = ([machine.one_pass, half.tile.ctypes.data] for half in self._halves)
+        self._program = halves.both_halves(first, second, machine.assistant.desk)
+        self.start = [*code.compiled([(halves.in_halves,)]), self._program.ctypes.data]
+
+
 def as_matrix(rows: Rows) -> Array:
-    return np.concatenate(rows.arrays, axis=1, dtype=float)
+    return np.ascontiguousarray(np.concatenate(rows.arrays, axis=1, dtype=float))
 
 
 def side_by_side(masks: Sequence[Array]) -> Array:
     return np.ascontiguousarray(np.hstack(masks)) if masks else np.zeros((1, 0))
-
-
-def _tile_rows(usual_rows: float, lines: int, lanes: int) -> int:
-    """As many rows as the cache takes, in tiles of one size that leave few lanes empty."""
-    most = min(MOST_VECTORS, max(4, TILE_BYTES // (2 * lines * lanes * WORD)))
-    vectors = math.ceil(usual_rows / lanes)
-    if vectors > 8 * most:
-        return (most - most % 3) * lanes  # the products work on three vectors at a time
-    return math.ceil(vectors / math.ceil(vectors / most)) * lanes
-
-
-class _Program:
-    """One trace's pass, for tiles of so many rows. `tile` describes it to `one_pass`."""
-
-    def __init__(self, machine: Machine, traced: Traced, rows: int, backward: bool) -> None:
-        plan, listing = traced.plan, traced.listing(backward, False)
-        values, gradients = aligned((plan.size, rows)), aligned((plan.size, rows))
-        for line, number in plan.fixed.items():
-            values[line] = number
-        self._buffers = [*listing.buffers, Buffer(1, per_row=True)]
-        lowering = self._lowering = Lowering(
-            self._buffers,
-            [values, traced.shared[0], gradients, traced.shared[1]],
-            machine.lanes,
-            rows,
-        )
-        theta, gradient, loss = (
-            lowering.adopt(array)
-            for array in (machine.theta, machine.gradient, machine.state[State.BATCH_LOSS :])
-        )
-        before, each, after = self._phases(without_gathers(listing))
-
-        output = range(plan.outputs[0].index, plan.outputs[0].index + 1)
-        weighted, total = Lines.of(len(listing.buffers), range(1)), Lines.of(loss, range(1))
-        each.append(
-            Work("multiply", [Lines.of(VALUES, output), Lines.of(GRADIENTS, output)], weighted)
-        )
-        each.append(Work("sum_rows", [weighted], total))
-        after.append(Work("require_finite", [total], total))
-        if every := range(plan.parameter_count):
-            before.insert(
-                0, Work("positive", [Lines.of(theta, every)], Lines.of(SHARED_VALUES, every))
-            )
-            if backward:
-                so_far = Lines.of(gradient, every)
-                after.append(Work("add", [so_far, Lines.of(SHARED_GRADIENTS, every)], so_far))
-                after.append(Work("require_finite", [so_far], so_far))
-
-        given = [node.index for block in plan.data for node in block]
-        masks = sum(map(len, traced.noise.values()))
-        self._lines = values.ctypes.data + np.array(given, np.int64) * rows * WORD
-        phases = [records.ctypes.data for records in lowering.records(before, each, after)]
-        shares = gradients[output.start].ctypes.data
-        self.tile = np.array(
-            [*phases, rows, self._lines.ctypes.data, len(given) - masks, masks, shares], np.int64
-        )
-
-    def _phases(self, works: list[Work]) -> tuple[list[Work], list[Work], list[Work]]:
-        """The work to do before the first tile, for each tile, and after the last one."""
-        before, each, after = list[Work](), list[Work](), list[Work]()
-        late = {SHARED_GRADIENTS}  # the buffers that are complete only after the last tile
-        for work in works:
-            is_per_row = self._buffers[work.output.buffer].per_row
-            if work.name in _OVER_ALL_ROWS:
-                (each if is_per_row else before).append(Work("positive", [0.0], work.output))
-                each.append(work)
-                late.add(work.output.buffer)
-            elif is_per_row:
-                each.append(work)
-            elif any(x.buffer in late for x in (*work.reads, work.output)):
-                after.append(work)
-                late.add(work.output.buffer)
-            else:
-                before.append(work)
-        return before, each, after

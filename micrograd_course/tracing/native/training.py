@@ -1,7 +1,7 @@
 """Many of fit's epochs in one go: lay them out as records, run those, and take the results back."""
 
-import math
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,10 @@ from ..dataset import Dataset, Numbers
 from ..noise import Draws
 from ..numpy_runner import aligned
 from .code import WORD
-from .loop import State
+from .loop import Log, Pass, State
 from .lowering import RECORD, Records, bits_of
 from .machine import as_matrix, side_by_side
+from .tiles import MOST_VECTORS
 from .update import compiled_update
 
 BETWEEN_PAUSES = 2e8  # work, as Traced counts it. Only in a pause can Python see a Ctrl-C
@@ -45,31 +46,48 @@ class NativeEpochs:
         """
         if self._prepared_for != self._descent.times_prepared:
             self._prepare()
-        losses = np.full((len(rates), 2), math.nan)
-        records, draws = self._records(rates, losses)
+        log = np.empty((len(rates), len(Log)))
+        log[:-1, Log.NEXT_LR], log[-1, Log.NEXT_LR] = rates[1:], rates[-1]
+        ending = np.vstack([self._validation, self._end_epoch(log)])
+        records, draws = self._records(len(rates), ending)
         start = self._descent.theta.copy()  # the passes write to the runner's own
+        self._start_from(start, rates[0])
         try:
-            if not self._run_from(start, records, rates):
+            self._run(records, len(rates))
+            if (good := self._epochs_done()) < len(rates):
                 # Go again, as far as the epoch before the fault. NumPy will take that one.
-                good = np.count_nonzero(~np.isnan(losses[:, 0]))
-                ends = np.flatnonzero(records[:, 0] == self._machine.end_epoch)
-                self._run_from(start, records[: ends[good - 1] + 1 if good else 0], rates)
+                self._start_from(start, rates[0])
+                self._run(records, good)
         finally:
-            done = losses[~np.isnan(losses[:, 0])]
+            done = self._epochs_done()
             if draws:
-                draws.put_back(from_row=len(done) * self._descent.data.count)
+                draws.put_back(from_row=done * self._descent.data.count)
             self._take_back()
-            finished(done)
+            finished(log[:done])
 
-    def _run_from(self, theta: Array, records: Records, rates: Sequence[float]) -> bool:
+    def _epochs_done(self) -> int:
+        return int(bits_of(self._machine.state[State.EPOCHS_DONE]))
+
+    def _start_from(self, theta: Array, rate: float) -> None:
         machine, descent, count = self._machine, self._descent, self._machine.parameter_count
         machine.theta[:count] = self._latest[:count] = theta
         machine.gradient[:], self._best[:count] = 0.0, descent.best
         machine.state[:] = 0.0
         machine.state[[State.LOWEST, State.LIMIT]] = descent.lowest, descent.limit
-        self._update.load(descent.optimizer, rates[0])
-        pauses = max(1, int(len(rates) * self._work / BETWEEN_PAUSES))
-        return all(map(machine.run, np.array_split(records, pauses) if pauses > 1 else [records]))
+        self._update.load(descent.optimizer, rate)
+
+    def _run(self, records: Records, epochs: int) -> None:
+        """Epochs in order are all alike, so they have the records of one between them."""
+        if not epochs:
+            return
+        machine, times = self._machine, epochs if self._is_in_order else 1
+        bits_of(machine.state)[State.EPOCHS_WANTED] = epochs
+        pauses = int(epochs / times * self._work / BETWEEN_PAUSES)
+        with machine.assistant.helping() if self._is_halved else nullcontext():
+            if pauses > 1:
+                all(map(machine.run, np.array_split(records, pauses) * times))
+            else:
+                machine.run(records, times)
 
     def _take_back(self) -> None:
         machine, descent, count = self._machine, self._descent, self._machine.parameter_count
@@ -90,6 +108,7 @@ class NativeEpochs:
             t.noise for t in self._traces
         )
         self._starts = self._passes_over(descent.data, self._size, self._is_in_order, True)
+        self._is_halved = any(self._starts[:, Pass.KERNEL] != self._machine.one_pass)
         self._validation = np.zeros((0, RECORD), np.int64)
         if data := descent.held_out:
             self._validation = self._in_order(
@@ -100,10 +119,13 @@ class NativeEpochs:
         """For each group of rows, the start of a record. Rows in order are read by the column."""
         starts = []
         for traced, rows in zip(self._descent.runner.traces(data, backward), data.groups):
-            matrix = np.asfortranarray(as_matrix(rows)) if in_order else as_matrix(rows)
+            matrix = as_matrix(rows)
+            if in_order:
+                spare = MOST_VECTORS * self._machine.lanes
+                matrix = np.ascontiguousarray(np.pad(matrix.T, [(0, 0), (0, spare)], "edge"))
             self._matrices.append(matrix)
-            usual_rows = size * rows.count / data.count
-            starts.append(self._machine.pass_over(traced, matrix, usual_rows, backward))
+            start = self._machine.pass_over(traced, size * rows.count / data.count, backward)
+            starts.append([*start, matrix.ctypes.data, matrix.strides[0]])
         return np.array(starts, np.int64)
 
     def _in_order(self, data: Dataset, starts: Records) -> Records:
@@ -115,18 +137,11 @@ class NativeEpochs:
         ]
         return np.array(passes, np.int64)
 
-    def _records(self, rates: Sequence[float], losses: Array) -> tuple[Records, Draws | None]:
-        epochs, draws = len(rates), None
-        ending = np.vstack([self._validation, self._end_epoch()])
-        if self._is_in_order:
-            passes = self._in_order(self._descent.data, self._starts)
-            records = np.tile(np.vstack([passes, self._end_steps(np.ones(1)), ending]), (epochs, 1))
-        else:
-            records, draws = self._in_batches(epochs, ending)
-        ends = np.flatnonzero(records[:, 0] == self._machine.end_epoch)
-        records[ends, 2] = losses.ctypes.data + 2 * WORD * np.arange(epochs)
-        records[ends, 8] = bits_of([*rates[1:], rates[-1]])
-        return records, draws
+    def _records(self, epochs: int, ending: Records) -> tuple[Records, Draws | None]:
+        if not self._is_in_order:
+            return self._in_batches(epochs, ending)
+        passes = self._in_order(self._descent.data, self._starts)
+        return np.vstack([passes, self._end_steps(np.ones(1)), ending]), None
 
     def _end_steps(self, shares: Array) -> Records:
         records = np.zeros((len(shares), RECORD), np.int64)
@@ -138,12 +153,14 @@ class NativeEpochs:
         records[:, 3] = bits_of(shares)
         return records
 
-    def _end_epoch(self) -> Records:
+    def _end_epoch(self, log: Array) -> Records:
         machine = self._machine
         weights = [array.ctypes.data for array in (machine.theta, self._latest, self._best)]
         lr = self._update.lr.ctypes.data
         state, length = machine.state.ctypes.data, machine.theta.nbytes
-        return np.array([machine.end_epoch, state, 0, *weights, length, lr, 0, 0], np.int64)
+        return np.array(
+            [machine.end_epoch, state, log.ctypes.data, *weights, length, lr, 0], np.int64
+        )
 
     def _in_batches(self, epochs: int, ending: Records) -> tuple[Records, Draws]:
         data, first_epoch = self._descent.data, self._descent.optimizer.epochs
@@ -176,10 +193,10 @@ class NativeEpochs:
             order, masks = np.array(places, np.int64), side_by_side(draws.masks(k, among))
             self._for_this_run += [order, masks]
             passes = np.empty((len(firsts), RECORD), np.int64)
-            passes[:, :6] = *self._starts[k], order.ctypes.data
-            passes[:, 6], passes[:, 7] = firsts, np.diff(firsts, append=len(step))
-            passes[:, 8] = bits_of(1 / sizes[step[firsts]])
-            passes[:, 9] = masks.ctypes.data + firsts * masks.shape[1] * WORD
+            passes[:, : Pass.FIRST] = *self._starts[k], order.ctypes.data
+            passes[:, Pass.FIRST], passes[:, Pass.COUNT] = firsts, np.diff(firsts, append=len(step))
+            passes[:, Pass.SHARE] = bits_of(1 / sizes[step[firsts]])
+            passes[:, Pass.MASKS] = masks.ctypes.data + firsts * masks.shape[1] * WORD
             parts.append(passes)
             steps.append(step[firsts])
         return np.vstack(parts), np.concatenate(steps)

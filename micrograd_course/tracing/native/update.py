@@ -45,7 +45,13 @@ class CompiledUpdate:
         works += [Work("require_finite", [theta], theta), Work("positive", [0.0], gradient)]
         arrays = [machine.theta, machine.gradient, *self._state.values()]
         self._lowering = Lowering(buffers, arrays, machine.lanes, machine.lanes)
-        (self.records,) = self._lowering.records(works)
+        # Single numbers, such as Adam's corrections, go first, so that the vectors share one loop.
+        early, late = list[Work](), list[Work]()
+        for work in works:
+            is_early = len(work.output.index) == 1 and work.output.buffer >= listing.named
+            (early if is_early else late).append(work)
+        first, second = self._lowering.records(early, late)
+        self.records = np.vstack([first[:-1], second])
         self.lr = self._state["lr"]
 
     def _settings_of(self, optimizer: Optimizer) -> object:
