@@ -8,9 +8,13 @@ a process. A pass is then plain data again: a list of records, each a kernel wit
     primitives.py  each entrywise instruction, on vectors
     kernels.py     the loops around those, and the matrix products
     fusion.py      which instructions share a loop
+    memory.py      where each buffer lies
     lowering.py    a listing as records
+    tiles.py       a pass, divided into the work before, for and after its tiles
     loop.py        the training loop, as more kernels
-    machine.py     a runner's memory, and one pass over a batch
+    halves.py      a large pass, shared with a second core
+    machine.py     a runner's programs, and one pass over a batch
+    update.py      an optimizer's update, as records
     training.py    fit's epochs, as records
 
 Nothing here handles an infinity or a NaN. A kernel only reports one, and NumPy takes that epoch.

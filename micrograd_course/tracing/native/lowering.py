@@ -2,18 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..instructions import Buffer
-from ..numpy_runner import aligned
 from . import kernels
 from .code import WORD, compiled
 from .fusion import Lines, Work, fused
 from .kernels import Formula
+from .memory import Memory
 from .primitives import PRIMITIVES
 
 RECORD = 9  # words
@@ -28,30 +26,9 @@ def bits_of(x: Any) -> Any:
 
 
 class Lowering:
-    """Owns the memory that its records point to, so it must live as long as they are run."""
-
-    def __init__(
-        self, buffers: Sequence[Buffer], arrays: Sequence[Any], lanes: int, tile_rows: int
-    ) -> None:
-        """`arrays` are the first buffers. The others get memory once they are stored to."""
-        self._buffers, self._lanes, self._length = list(buffers), lanes, tile_rows * WORD
-        self._named = set(range(len(arrays)))
-        self._starts: dict[int, int] = {
-            buffer: array.ctypes.data for buffer, array in enumerate(arrays)
-        }
-        self._kept: list[Any] = list(arrays)
-        self._constants: dict[str, int] = {}
-        self._spare: dict[Buffer, list[int]] = defaultdict(list)
+    def __init__(self, memory: Memory, lanes: int) -> None:
+        self._memory, self._lanes = memory, lanes
         self._registers = 32 if lanes == 8 else 16
-
-    def adopt(self, array: Any) -> int:
-        """Make an array of shared numbers one more buffer."""
-        buffer = len(self._buffers)
-        self._buffers.append(Buffer(len(array), per_row=False))
-        self._named.add(buffer)
-        self._starts[buffer] = array.ctypes.data
-        self._kept.append(array)
-        return buffer
 
     def records(self, *phases: list[Work]) -> list[Records]:
         """A list of records for each phase. A later phase may read what an earlier one made."""
@@ -68,7 +45,7 @@ class Lowering:
                 for buffer in read:
                     readers[buffer].remove(id(group))
                 calls[-1] += self._calls(group, readers)
-                self._release(buffer for buffer in read if not readers[buffer])
+                self._memory.release(buffer for buffer in read if not readers[buffer])
         compiled(call[0] for phase in calls for call in phase)
         return [self._linked(phase) for phase in calls]
 
@@ -76,53 +53,11 @@ class Lowering:
         records = np.zeros((len(calls) + 1, RECORD), np.int64)
         records[:-1, 0] = compiled(call[0] for call in calls)
         for record, (_, *arguments) in zip(records, calls):
-            self._kept += arguments
+            self._memory.kept += arguments
             words = [x.ctypes.data if isinstance(x, np.ndarray) else x for x in arguments]
             record[1 : 1 + len(words)] = words
-        self._kept.append(records)
+        self._memory.kept.append(records)
         return records
-
-    # Memory
-
-    def _release(self, buffers: Any) -> None:
-        """A tile's temporaries serve again at once, so that the tile stays in the cache."""
-        for buffer in buffers:
-            is_tiles = buffer not in self._named and self._buffers[buffer].per_row
-            if is_tiles and buffer in self._starts:
-                self._spare[self._buffers[buffer]].append(self._starts[buffer])
-
-    def _stride(self, x: Lines | float) -> int:
-        return self._length if isinstance(x, Lines) and self._buffers[x.buffer].per_row else WORD
-
-    def _start(self, x: Lines) -> int:
-        """The address of the first line."""
-        if x.buffer not in self._starts:
-            kind = self._buffers[x.buffer]
-            if not self._spare[kind]:
-                self._kept.append(aligned((kind.lines, self._stride(x) // WORD)))
-                self._spare[kind].append(self._kept[-1].ctypes.data)
-            self._starts[x.buffer] = self._spare[kind].pop()
-        return self._starts[x.buffer] + x.index[0] * self._stride(x)
-
-    def _addresses(self, x: Lines | float, count: int) -> Records:
-        """Of each line, repeated until there are `count`."""
-        if not isinstance(x, Lines):
-            if repr(x) not in self._constants:
-                self._kept.append(np.array([x]))
-                self._constants[repr(x)] = self._kept[-1].ctypes.data
-            return np.full(count, self._constants[repr(x)], np.int64)
-        index = (
-            np.arange(len(x.index))
-            if isinstance(x.index, range)
-            else np.subtract(x.index, x.index[0])
-        )
-        found = self._start(x) + index.astype(np.int64) * self._stride(x)
-        return found if len(found) == count else np.tile(found, count // len(found))
-
-    def _table(self, operands: Sequence[Lines | float], count: int) -> Records:
-        return np.column_stack([self._addresses(x, count) for x in operands])
-
-    # Kernels
 
     def _calls(self, group: list[Work], readers: dict[int, set[int]]) -> list[Call]:
         work = group[0]
@@ -130,14 +65,14 @@ class Lowering:
             return self._entrywise(group, readers)
         a, count = work.reads[0], len(work.output.index)
         if work.name in ("total", "largest"):
-            terms = self._addresses(a, len(a.index)).reshape(-1, count)
-            table = np.column_stack([self._addresses(work.output, count), *terms])
-            lanes = self._lanes if self._buffers[a.buffer].per_row else 1
+            terms = self._memory.addresses(a, len(a.index)).reshape(-1, count)
+            table = np.column_stack([self._memory.addresses(work.output, count), *terms])
+            lanes = self._lanes if self._memory.buffers[a.buffer].per_row else 1
             kernel = (kernels.reduction, lanes, "add" if work.name == "total" else "maximum")
-            return [(kernel, table, count, len(terms), self._stride(a))]
+            return [(kernel, table, count, len(terms), self._memory.stride(a))]
         if work.name == "sum_rows":
-            table = self._table([a, work.output], count)
-            return [((kernels.sum_rows, self._lanes), table, count, self._length)]
+            table = self._memory.table([a, work.output], count)
+            return [((kernels.sum_rows, self._lanes), table, count, self._memory.length)]
         return [self._pick(work) if work.name.startswith("pick") else self._product(work)]
 
     def _entrywise(self, group: list[Work], readers: dict[int, set[int]]) -> list[Call]:
@@ -150,7 +85,7 @@ class Lowering:
         formulas, stored = [], []
         for i, work in enumerate(group, len(operands)):
             out = work.output
-            is_stored = out.buffer in self._named or bool(readers[out.buffer])
+            is_stored = out.buffer in self._memory.named or bool(readers[out.buffer])
             formulas.append(
                 Formula(work.name, tuple(place[_key(x)] for x in work.inputs), is_stored)
             )
@@ -167,20 +102,22 @@ class Lowering:
         out: Lines,
     ) -> list[Call]:
         """Where all the lines are neighbours they make one long line, which is quicker."""
-        count, stride = len(out.index), self._stride(out)
-        table = self._table([*read, *stored], count)
+        count, stride = len(out.index), self._memory.stride(out)
+        table = self._memory.table([*read, *stored], count)
         steps = np.diff(table, axis=0)
-        is_single = [self._stride(x) == WORD and not step.any() for x, step in zip(read, steps.T)]
+        is_single = [
+            self._memory.stride(x) == WORD and not step.any() for x, step in zip(read, steps.T)
+        ]
         is_long = all(
-            single or (self._stride(x) == stride and (step == stride).all())
+            single or (self._memory.stride(x) == stride and (step == stride).all())
             for x, step, single in zip([*read, *stored], steps.T, is_single + [False] * len(stored))
         )
         if stride > WORD:
-            shared = tuple(self._stride(x) == WORD for x in read)
+            shared = tuple(self._memory.stride(x) == WORD for x in read)
             if is_long:
                 table, count, stride = table[:1].copy(), 1, count * stride
             # Several vectors at a time keep the processor busy while each waits for a result.
-            is_wide = self._length >= WIDE * self._lanes * WORD and not stride % (
+            is_wide = self._memory.length >= WIDE * self._lanes * WORD and not stride % (
                 WIDE * self._lanes * WORD
             )
             lanes = WIDE * self._lanes if is_wide else self._lanes
@@ -198,8 +135,8 @@ class Lowering:
 
     def _product(self, work: Work) -> Call:
         m, k, positions = work.detail
-        a, b, out = map(self._start, (*work.reads, work.output))
-        length = positions * self._length
+        a, b, out = map(self._memory.start, (*work.reads, work.output))
+        length = positions * self._memory.length
         if work.name == "outer":
             block = self._best_block(m, k, widest=4)
             return ((kernels.outer_product, self._lanes, *block), a, b, out, m, k, length)
@@ -230,12 +167,12 @@ class Lowering:
         (width, offsets), is_backward = work.detail, work.name == "pick_back"
         first, indices = work.reads
         cells, picks = (work.output, first) if is_backward else (first, work.output)
-        count, stride = len(offsets), self._stride(cells)
-        starts = self._start(cells) + np.array(offsets, np.int64) * stride
-        table = np.column_stack([self._table([indices, picks], count), starts])
+        count, stride = len(offsets), self._memory.stride(cells)
+        starts = self._memory.start(cells) + np.array(offsets, np.int64) * stride
+        table = np.column_stack([self._memory.table([indices, picks], count), starts])
         candidates = (len(cells.index) - 1 - max(offsets)) // width + 1
         kernel = (kernels.pick, stride == WORD, is_backward)
-        return (kernel, table, count, self._length, int(bits_of(candidates)), width * stride)
+        return (kernel, table, count, self._memory.length, int(bits_of(candidates)), width * stride)
 
 
 def _key(x: Lines | float) -> Any:

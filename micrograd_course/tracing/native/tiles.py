@@ -13,6 +13,7 @@ from .code import WORD
 from .fusion import Lines, Work, without_gathers
 from .loop import State
 from .lowering import Lowering
+from .memory import Memory
 
 if TYPE_CHECKING:
     from .machine import Machine
@@ -55,7 +56,7 @@ class TileProgram:
         self._buffers = [*listing.buffers, Buffer(1, per_row=True), Buffer(1, per_row=False)]
         weighted, loss = (Lines.of(len(listing.buffers) + i, range(1)) for i in range(2))
         named = [values, shared, gradients, shared_gradients]
-        lowering = self._lowering = Lowering(self._buffers, named, machine.lanes, rows)
+        memory = self._memory = Memory(self._buffers, named, rows)
 
         output = range(plan.outputs[0].index, plan.outputs[0].index + 1)
         before, each, after = self._phases(
@@ -69,18 +70,19 @@ class TileProgram:
         other_leaves = range(plan.parameter_count, len(plan.leaves))
         for source, lines in ((machine.theta, parameters), (traced.shared[0], other_leaves)):
             if lines:
-                found = Lines.of(lowering.adopt(source), lines)
+                found = Lines.of(memory.adopt(source), lines)
                 before.insert(0, Work("positive", [found], Lines.of(SHARED_VALUES, lines)))
-        hand_in = _added_to(lowering.adopt(machine.state[State.BATCH_LOSS :]), loss)
+        hand_in = _added_to(memory.adopt(machine.state[State.BATCH_LOSS :]), loss)
         if backward and parameters:
             own = Lines.of(SHARED_GRADIENTS, parameters)
-            hand_in += _added_to(lowering.adopt(machine.gradient), own)
+            hand_in += _added_to(memory.adopt(machine.gradient), own)
         if not is_second_half:
             after, hand_in = after + hand_in, []
 
         given = [node.index for block in plan.data for node in block]
         masks = sum(map(len, traced.noise.values()))
         self._lines = values.ctypes.data + np.array(given, np.int64) * rows * WORD
+        lowering = Lowering(memory, machine.lanes)
         *phases, last = [x.ctypes.data for x in lowering.records(before, each, after, hand_in)]
         data = [self._lines.ctypes.data, len(given) - masks, masks]
         shares = gradients[output.start].ctypes.data

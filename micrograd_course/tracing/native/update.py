@@ -11,6 +11,7 @@ from ..updates import GRADIENT, THETA, Update, update_of
 from .fusion import Lines, Work, without_gathers
 from .lowering import Lowering
 from .machine import Machine
+from .memory import Memory
 
 
 def compiled_update(machine: Machine, optimizer: Optimizer) -> "CompiledUpdate | None":
@@ -44,13 +45,13 @@ class CompiledUpdate:
         theta, gradient = Lines.of(THETA, every), Lines.of(GRADIENT, every)
         works += [Work("require_finite", [theta], theta), Work("positive", [0.0], gradient)]
         arrays = [machine.theta, machine.gradient, *self._state.values()]
-        self._lowering = Lowering(buffers, arrays, machine.lanes, machine.lanes)
+        self._memory = Memory(buffers, arrays, machine.lanes)
         # Single numbers, such as Adam's corrections, go first, so that the vectors share one loop.
         early, late = list[Work](), list[Work]()
         for work in works:
             is_early = len(work.output.index) == 1 and work.output.buffer >= listing.named
             (early if is_early else late).append(work)
-        first, second = self._lowering.records(early, late)
+        first, second = Lowering(self._memory, machine.lanes).records(early, late)
         self.records = np.vstack([first[:-1], second])
         self.lr = self._state["lr"]
 
