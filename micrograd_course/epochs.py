@@ -87,20 +87,24 @@ class Epochs:
 
     def _advance_natively(self, native: NativeEpochs, rate: float, most: int) -> None:
         """As many epochs as need nothing from Python, but few enough for the progress bar."""
-        rates = [rate]
         most = 1 if self._callback else min(most, self._stride, int(IN_ONE_GO / self._work) + 1)
-        if not isinstance(self._lr, _Interlude):
-            rates *= most
-        elif self._lr.is_pure:
-            with suppress(Exception):  # it will come up again, when that epoch's turn has come
-                for ahead in range(1, most):
-                    rates.append(self._next_rate(ahead))
+        rates = self._rates_ahead(rate, most)
         before = len(self._history.loss)
         native.run(rates, self._note)
         done = len(self._history.loss) - before
         self._stride = 1 if done < len(rates) else min(2 * self._stride, 1 << 20)
         if done < len(rates):
-            self._advance(rates[done])
+            self._advance(float(rates[done]))
+
+    def _rates_ahead(self, rate: float, most: int) -> Array:
+        """This epoch's, and those of the next ones that can be known already."""
+        if not isinstance(self._lr, _Interlude):
+            return np.full(most, rate)
+        rates = [rate]
+        with suppress(Exception):  # it will come up again, when that epoch's turn has come
+            for ahead in range(1, most if self._lr.is_pure else 1):
+                rates.append(self._next_rate(ahead))
+        return np.array(rates)
 
     def _note(self, losses: Array) -> None:
         self._history.loss += losses[:, 0].tolist()

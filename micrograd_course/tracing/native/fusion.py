@@ -1,11 +1,11 @@
-"""Decide which entrywise instructions share a loop, and so hand their results on in registers."""
+"""Decide which instructions share a loop, and so hand their results on in registers."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..instructions import Instruction, Listing, Span
-from .primitives import PRIMITIVES
+from ..instructions import Buffer, Instruction, Listing, Span
+from .primitives import CHEAP, PRIMITIVES
 
 _NEED_NEIGHBOURS = ("product", "product_back", "outer", "pick")
 
@@ -92,7 +92,7 @@ def _scattered(instruction: Instruction, share: Lines | float) -> Iterable[Work]
             yield Work("add", [target, part], target)
 
 
-def fused(works: Iterable[Work]) -> list[list[Work]]:
+def fused(works: Iterable[Work], buffers: Sequence[Buffer]) -> list[list[Work]]:
     """Groups, in an order that gives the same results. Each has one loop."""
     groups: list[list[Work]] = []
     for work in works:
@@ -106,7 +106,36 @@ def fused(works: Iterable[Work]) -> list[list[Work]]:
             groups.insert(-1, [work])
         else:
             groups.append([work])
-    return groups
+    joined: list[list[Work]] = []
+    for group in groups:
+        if joined and _may_follow_product(group, joined[-1], buffers):
+            joined[-1] += group
+        else:
+            joined.append(group)
+    return joined
+
+
+def _may_follow_product(group: list[Work], earlier: list[Work], buffers: Sequence[Buffer]) -> bool:
+    """Whether a product can go on to these while its result is still in the registers.
+
+    It works some entries out twice, so they must not write to anything that they or it reads.
+    """
+    if len(earlier) > 1 or earlier[0].name not in ("product", "product_back"):
+        return False
+    z, read = earlier[0].output, list(earlier[0].reads)
+    if len(group) > 3 or not any(z in work.reads for work in group):
+        return False
+
+    def lies_as_z_does(x: Lines) -> bool:
+        return buffers[x.buffer].per_row and type(x.index) is range and len(x.index) == len(z.index)
+
+    for work in group:
+        read += work.reads
+        if work.name not in CHEAP or any(map(work.output.may_overlap, read)):
+            return False
+        if not all(map(lies_as_z_does, [*work.reads, work.output])):
+            return False
+    return all(x == z or not x.may_overlap(z) for x in read)
 
 
 def _shared_lines(work: Work, other: Work) -> list[tuple[Lines, Lines]]:

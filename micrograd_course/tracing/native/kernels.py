@@ -36,31 +36,52 @@ class _Alarm:
         return self._bits.get()
 
 
-def entrywise(code: Code, lanes: int, shared: Sequence[bool], formulas: Sequence[Formula]) -> None:
-    """Several instructions in one loop. A `shared` operand is one number for its whole line."""
+class Body(NamedTuple):
+    """What a fused loop does with each vector."""
+
+    shared: tuple[bool, ...]  # for each operand, whether it is one number for its whole line
+    formulas: tuple[Formula, ...]
+
+    @property
+    def addresses(self) -> int:
+        """How many it needs: each operand's, and then each stored result's."""
+        return len(self.shared) + sum(formula.is_stored for formula in self.formulas)
+
+
+def _apply(
+    body: Body, lanes: int, addresses: list[Term], at: Term, known: dict[int, Term], alarm: _Alarm
+) -> None:
+    """The formulas for one vector. The `known` operands are in registers already."""
+    code, count = at.code, len(body.shared)
+    terms = [known.get(i) or code.load(addresses[i] + at, vector(lanes)) for i in range(count)]
+    suspects: set[int] = set()
+    for name, inputs, _ in body.formulas:
+        if name not in PASS_IT_ON:
+            suspects.update(inputs)
+        if name in MAY_FAIL:
+            suspects.add(len(terms))
+        terms.append(PRIMITIVES[name](*(terms[i] for i in inputs)))
+    for i in sorted(suspects):
+        alarm.check(terms[i])
+    stored = [term for term, formula in zip(terms[count:], body.formulas) if formula.is_stored]
+    for address, term in zip(addresses[count:], stored):
+        code.store(address + at, term)
+
+
+def _spread(body: Body, lanes: int, addresses: list[Term]) -> dict[int, Term]:
+    shared = [i for i, is_shared in enumerate(body.shared) if is_shared]
+    return {i: addresses[i].code.spread(addresses[i], lanes) for i in shared}
+
+
+def entrywise(code: Code, lanes: int, body: Body) -> None:
+    """Several instructions in one loop."""
     table, lines, length = code.arguments(3)
-    operands = len(shared) + sum(formula.is_stored for formula in formulas)
     alarm = _Alarm(code, lanes)
     with code.loop(lines) as line:
-        addresses = code.words(table + line * (WORD * operands), operands)
-        spread = {i: code.spread(addresses[i], lanes) for i, is_one in enumerate(shared) if is_one}
+        addresses = code.words(table + line * (WORD * body.addresses), body.addresses)
+        shared = _spread(body, lanes, addresses)
         with code.loop(length, WORD * lanes) as at:
-            terms = [
-                spread.get(i) or code.load(addresses[i] + at, vector(lanes))
-                for i in range(len(shared))
-            ]
-            suspects: set[int] = set()
-            for name, inputs, _ in formulas:
-                if name not in PASS_IT_ON:
-                    suspects.update(inputs)
-                if name in MAY_FAIL:
-                    suspects.add(len(terms))
-                terms.append(PRIMITIVES[name](*(terms[i] for i in inputs)))
-            for i in sorted(suspects):
-                alarm.check(terms[i])
-            stored = [term for term, f in zip(terms[len(shared) :], formulas) if f.is_stored]
-            for address, term in zip(addresses[len(shared) :], stored):
-                code.store(address + at, term)
+            _apply(body, lanes, addresses, at, shared, alarm)
     code.give(alarm.get())
 
 
@@ -93,13 +114,15 @@ def sum_rows(code: Code, lanes: int) -> None:
     code.give(code.constant(0))
 
 
-def matrix_product(code: Code, lanes: int, height: int, width: int) -> None:
+def matrix_product(code: Code, lanes: int, height: int, width: int, body: Body) -> None:
     """z = W x, in blocks of `height` lines by `width` vectors that stay in registers.
 
+    z is the first operand of `body`, which stores it or goes straight on to a ReLU, say.
     W's two strides make it Wᵀ as well. A block that would overhang is moved back, and so works
     some entries out again.
     """
-    W, row_stride, column_stride, x, z, m, k, length = code.arguments(8)
+    W, row_stride, column_stride, x, table, m, k, length = code.arguments(8)
+    alarm = _Alarm(code, lanes)
     size, zero = WORD * lanes, code.constant(0.0, vector(lanes))
     with code.loop(length, width * size) as left, code.loop(m, height) as top:
         left, top = left.at_most(length - width * size), top.at_most(m - height)
@@ -114,11 +137,13 @@ def matrix_product(code: Code, lanes: int, height: int, width: int) -> None:
             _add_products(block, lefts, rights)
             weights.set(weights.get() + column_stride)
             inputs.set(inputs.get() + length)
-        for i in range(height):
-            line = z + (top + i) * length + left
-            for j in range(width):
-                code.store(line + j * size, block[i, j].get())
-    code.give(code.constant(0))
+        addresses = code.words(table, body.addresses)
+        shared, corner = _spread(body, lanes, addresses), top * length + left
+        for (i, j), z in block.items():
+            _apply(
+                body, lanes, addresses, corner + length * i + j * size, shared | {0: z.get()}, alarm
+            )
+    code.give(alarm.get())
 
 
 def outer_product(code: Code, lanes: int, height: int, width: int) -> None:

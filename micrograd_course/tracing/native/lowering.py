@@ -1,7 +1,6 @@
 """Turn groups of instructions into records: a kernel's address, followed by its arguments."""
 
 import math
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 from . import kernels
 from .code import WORD, compiled
 from .fusion import Lines, Work, fused
-from .kernels import Formula
+from .kernels import Body, Formula
 from .memory import Memory
 from .primitives import PRIMITIVES
 
@@ -18,6 +17,9 @@ RECORD = 9  # words
 WIDE = 4  # vectors that an entrywise loop may take at a time
 Records = NDArray[np.int64]  # records × RECORD, and a last one of zeros
 Call = tuple[Any, ...]  # a Kernel, and then its arguments: numbers, or arrays for their addresses
+Operands = list[Lines | float]
+Formulas = tuple[Formula, ...]
+_IN_REGISTERS = Lines.of(-1, range(1))  # stands for a product's result before it is stored
 
 
 def bits_of(x: Any) -> Any:
@@ -32,20 +34,15 @@ class Lowering:
 
     def records(self, *phases: list[Work]) -> list[Records]:
         """A list of records for each phase. A later phase may read what an earlier one made."""
-        grouped = [fused(works) for works in phases]
-        readers: dict[int, set[int]] = defaultdict(set)  # for each buffer, the groups that read it
-        for group in (group for groups in grouped for group in groups):
-            for x in (x for work in group for x in work.reads):
-                readers[x.buffer].add(id(group))
-        calls: list[list[Call]] = []
-        for groups in grouped:
-            calls.append([])
-            for group in groups:
-                read = {x.buffer for work in group for x in work.reads}
-                for buffer in read:
-                    readers[buffer].remove(id(group))
-                calls[-1] += self._calls(group, readers)
-                self._memory.release(buffer for buffer in read if not readers[buffer])
+        memory = self._memory
+        groups = [(i, x) for i, works in enumerate(phases) for x in fused(works, memory.buffers)]
+        reads = [[x for work in group for x in work.reads] for _, group in groups]
+        for turn, read in enumerate(reads):
+            memory.note_reads(read, turn)
+        calls: list[list[Call]] = [[] for _ in phases]
+        for turn, (phase, group) in enumerate(groups):
+            calls[phase] += self._calls(group, turn)
+            memory.release(reads[turn], turn)
         compiled(call[0] for phase in calls for call in phase)
         return [self._linked(phase) for phase in calls]
 
@@ -59,92 +56,110 @@ class Lowering:
         self._memory.kept.append(records)
         return records
 
-    def _calls(self, group: list[Work], readers: dict[int, set[int]]) -> list[Call]:
+    def _calls(self, group: list[Work], turn: int) -> list[Call]:
         work = group[0]
         if work.name in PRIMITIVES:
-            return self._entrywise(group, readers)
-        a, count = work.reads[0], len(work.output.index)
+            return self._entrywise(group, turn)
+        if work.name in ("product", "product_back"):
+            return [self._product(work, group[1:], turn)]
         if work.name in ("total", "largest"):
-            terms = self._memory.addresses(a, len(a.index)).reshape(-1, count)
-            table = np.column_stack([self._memory.addresses(work.output, count), *terms])
-            lanes = self._lanes if self._memory.buffers[a.buffer].per_row else 1
-            kernel = (kernels.reduction, lanes, "add" if work.name == "total" else "maximum")
-            return [(kernel, table, count, len(terms), self._memory.stride(a))]
+            return [self._reduction(work)]
         if work.name == "sum_rows":
-            table = self._memory.table([a, work.output], count)
-            return [((kernels.sum_rows, self._lanes), table, count, self._memory.length)]
-        return [self._pick(work) if work.name.startswith("pick") else self._product(work)]
+            memory, count = self._memory, len(work.output.index)
+            table = memory.table([*work.reads, work.output], count)
+            return [((kernels.sum_rows, self._lanes), table, count, memory.length)]
+        return [self._outer(work) if work.name == "outer" else self._pick(work)]
 
-    def _entrywise(self, group: list[Work], readers: dict[int, set[int]]) -> list[Call]:
+    def _formulas(self, group: list[Work], turn: int) -> tuple[Operands, Operands, Formulas]:
+        """What a fused loop reads, what it stores, and its formulas."""
         made: set[Lines] = set()
-        operands: dict[Any, Lines | float] = {}  # those that come from memory
+        operands: dict[Any, Lines | float] = {}
         for work in group:
             operands |= {_key(x): x for x in work.inputs if x not in made}
             made.add(work.output)
         place = {key: i for i, key in enumerate(operands)}
-        formulas, stored = [], []
+        formulas, stored = list[Formula](), Operands()
         for i, work in enumerate(group, len(operands)):
-            out = work.output
-            is_stored = out.buffer in self._memory.named or bool(readers[out.buffer])
-            formulas.append(
-                Formula(work.name, tuple(place[_key(x)] for x in work.inputs), is_stored)
-            )
-            place[out] = i
+            is_stored = bool(self._memory.is_needed_after(work.output, turn))
+            inputs = tuple(place[_key(x)] for x in work.inputs)
+            formulas.append(Formula(work.name, inputs, is_stored))
+            place[work.output] = i
             if is_stored:
-                stored.append(out)
-        return self._loops([*operands.values()], stored, tuple(formulas), group[0].output)
+                stored.append(work.output)
+        return [*operands.values()], stored, tuple(formulas)
 
-    def _loops(
-        self,
-        read: list[Lines | float],
-        stored: list[Lines],
-        formulas: tuple[Formula, ...],
-        out: Lines,
-    ) -> list[Call]:
+    def _entrywise(self, group: list[Work], turn: int) -> list[Call]:
         """Where all the lines are neighbours they make one long line, which is quicker."""
-        count, stride = len(out.index), self._memory.stride(out)
-        table = self._memory.table([*read, *stored], count)
-        steps = np.diff(table, axis=0)
-        is_single = [
-            self._memory.stride(x) == WORD and not step.any() for x, step in zip(read, steps.T)
-        ]
-        is_long = all(
-            single or (self._memory.stride(x) == stride and (step == stride).all())
-            for x, step, single in zip([*read, *stored], steps.T, is_single + [False] * len(stored))
-        )
+        memory, out = self._memory, group[0].output
+        read, stored, formulas = self._formulas(group, turn)
+        count, stride = len(out.index), memory.stride(out)
+        table = memory.table(read + stored, count)
+        is_shared = np.array([memory.stride(x) == WORD for x in read + stored])
+        steps = table[1:] - table[:-1]
+        is_single = is_shared & ~steps.any(axis=0)
+        is_single[len(read) :] = False
+        is_like_out = is_shared == (stride == WORD)
+        is_long = (is_single | (is_like_out & (steps == stride).all(axis=0))).all()
         if stride > WORD:
-            shared = tuple(self._memory.stride(x) == WORD for x in read)
             if is_long:
                 table, count, stride = table[:1].copy(), 1, count * stride
-            # Several vectors at a time keep the processor busy while each waits for a result.
-            is_wide = self._memory.length >= WIDE * self._lanes * WORD and not stride % (
-                WIDE * self._lanes * WORD
-            )
-            lanes = WIDE * self._lanes if is_wide else self._lanes
-            return [((kernels.entrywise, lanes, shared, formulas), table, count, stride)]
+            body = Body(tuple(is_shared[: len(read)].tolist()), formulas)
+            return [((kernels.entrywise, self._lanes_for(stride), body), table, count, stride)]
         # Shared numbers: if they are neighbours, they fill the lanes in place of the rows.
         whole = count - count % self._lanes if is_long else 0
         calls: list[Call] = []
         if whole:
-            kernel = (kernels.entrywise, self._lanes, tuple(is_single), formulas)
-            calls.append((kernel, table[:1].copy(), 1, whole * WORD))
+            body = Body(tuple(is_single[: len(read)].tolist()), formulas)
+            calls.append(
+                ((kernels.entrywise, self._lanes, body), table[:1].copy(), 1, whole * WORD)
+            )
         if whole < count:
-            kernel = (kernels.entrywise, 1, (False,) * len(read), formulas)
-            calls.append((kernel, table[whole:].copy(), count - whole, WORD))
+            body = Body((False,) * len(read), formulas)
+            calls.append(((kernels.entrywise, 1, body), table[whole:].copy(), count - whole, WORD))
         return calls
 
-    def _product(self, work: Work) -> Call:
-        m, k, positions = work.detail
-        a, b, out = map(self._memory.start, (*work.reads, work.output))
-        length = positions * self._memory.length
-        if work.name == "outer":
-            block = self._best_block(m, k, widest=4)
-            return ((kernels.outer_product, self._lanes, *block), a, b, out, m, k, length)
-        strides = (k * WORD, WORD)
+    def _lanes_for(self, length: int) -> int:
+        """Several vectors at a time keep the processor busy while each waits for a result."""
+        wide = WIDE * self._lanes
+        fits = self._memory.length >= wide * WORD and length % (wide * WORD) == 0
+        return wide if fits else self._lanes
+
+    def _reduction(self, work: Work) -> Call:
+        memory, (a,), count = self._memory, work.reads, len(work.output.index)
+        terms = memory.addresses(a, len(a.index)).reshape(-1, count)
+        table = np.column_stack([memory.addresses(work.output, count), *terms])
+        lanes = self._lanes if memory.buffers[a.buffer].per_row else 1
+        kernel = (kernels.reduction, lanes, "add" if work.name == "total" else "maximum")
+        return (kernel, table, count, len(terms), memory.stride(a))
+
+    def _product(self, work: Work, following: list[Work], turn: int) -> Call:
+        memory, (m, k, positions), z = self._memory, work.detail, work.output
+        strides, length = (k * WORD, WORD), positions * memory.length
         if work.name == "product_back":
-            m, k, strides = len(work.output.index) // positions, m, (WORD, k * WORD)
+            m, k, strides = len(z.index) // positions, m, (WORD, k * WORD)
+        read, stored, formulas = self._formulas(
+            [Work("positive", [_IN_REGISTERS], z), *following], turn
+        )
+        body = Body((False, *(not isinstance(x, Lines) for x in read[1:])), formulas)
+        table = np.array([0, *map(memory.start, read[1:] + stored)])
         block = self._best_block(m, length // (WORD * self._lanes), widest=6)
-        return ((kernels.matrix_product, self._lanes, *block), a, *strides, b, out, m, k, length)
+        W, x = map(memory.start, work.reads)
+        return (
+            (kernels.matrix_product, self._lanes, *block, body),
+            W,
+            *strides,
+            x,
+            table,
+            m,
+            k,
+            length,
+        )
+
+    def _outer(self, work: Work) -> Call:
+        memory, (m, k, positions) = self._memory, work.detail
+        dz, x, dW = map(memory.start, (*work.reads, work.output))
+        kernel = (kernels.outer_product, self._lanes, *self._best_block(m, k, widest=4))
+        return (kernel, dz, x, dW, m, k, positions * memory.length)
 
     def _best_block(self, rows: int, columns: int, widest: int) -> tuple[int, int]:
         """The block that fits the registers and covers rows × columns soonest."""

@@ -119,3 +119,5 @@ PRIMITIVES: dict[str, Callable[..., Term]] = {
 PASS_IT_ON = {"add", "subtract", "multiply", "negative", "absolute", "floor", "positive", "require"}
 # These can make one from finite numbers where the scalar rule would raise an error.
 MAY_FAIL = {"divide", "power", "exp", "log", "log1p", "sqrt", "require"}
+# These are a few machine instructions, so that a kernel may hold a dozen copies of one.
+CHEAP = {"add", "subtract", "multiply", "negative", "maximum", "less", "positive"}

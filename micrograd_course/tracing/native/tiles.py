@@ -51,9 +51,11 @@ class TileProgram:
         values, gradients = aligned((plan.size, rows)), aligned((plan.size, rows))
         for line, number in plan.fixed.items():
             values[line] = number
-        shared, shared_gradients = aligned((plan.shared_size,)), aligned((plan.shared_size,))
+        whole_vectors = (plan.shared_size // machine.lanes + 1) * machine.lanes
+        shared, shared_gradients = aligned((plan.shared_size,)), aligned((whole_vectors,))
         shared[:] = traced.shared[0, :, 0]  # for the constants
         self._buffers = [*listing.buffers, Buffer(1, per_row=True), Buffer(1, per_row=False)]
+        self._buffers[SHARED_GRADIENTS] = Buffer(whole_vectors, per_row=False)
         weighted, loss = (Lines.of(len(listing.buffers) + i, range(1)) for i in range(2))
         named = [values, shared, gradients, shared_gradients]
         memory = self._memory = Memory(self._buffers, named, rows)
@@ -90,12 +92,14 @@ class TileProgram:
 
     def _phases(self, works: list[Work]) -> tuple[list[Work], list[Work], list[Work]]:
         """The work to do before the first tile, for each tile, and after the last one."""
-        before, each, after = list[Work](), list[Work](), list[Work]()
+        every_gradient = Lines.of(SHARED_GRADIENTS, range(self._buffers[SHARED_GRADIENTS].lines))
+        before, each, after = [Work("positive", [0.0], every_gradient)], list[Work](), list[Work]()
         late = {SHARED_GRADIENTS}  # the buffers that are complete only after the last tile
         for work in works:
             is_per_row = self._buffers[work.output.buffer].per_row
             if work.name in _OVER_ALL_ROWS:
-                (each if is_per_row else before).append(Work("positive", [0.0], work.output))
+                if work.output.buffer != SHARED_GRADIENTS:
+                    (each if is_per_row else before).append(Work("positive", [0.0], work.output))
                 each.append(work)
                 late.add(work.output.buffer)
             elif is_per_row:

@@ -1,6 +1,7 @@
 """Many of fit's epochs in one go: lay them out as records, run those, and take the results back."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
 
@@ -11,6 +12,7 @@ from ...nested import Array
 from ..dataset import Dataset, Numbers
 from ..noise import Draws
 from ..numpy_runner import aligned
+from ..rows import Rows
 from .code import WORD
 from .loop import Log, Pass, State
 from .lowering import RECORD, Records, bits_of
@@ -39,7 +41,7 @@ class NativeEpochs:
             self._update = update
         return bool(update) and all(traced.can_be_compiled for traced in traces)
 
-    def run(self, rates: Sequence[float], finished: Callable[[Array], None]) -> None:
+    def run(self, rates: Array, finished: Callable[[Array], None]) -> None:
         """An epoch for each rate, but only up to one that meets a number that is not finite.
 
         `finished` gets the training and validation loss of each that ran, even after a Ctrl-C.
@@ -119,10 +121,8 @@ class NativeEpochs:
         """For each group of rows, the start of a record. Rows in order are read by the column."""
         starts = []
         for traced, rows in zip(self._descent.runner.traces(data, backward), data.groups):
-            matrix = as_matrix(rows)
-            if in_order:
-                spare = MOST_VECTORS * self._machine.lanes
-                matrix = np.ascontiguousarray(np.pad(matrix.T, [(0, 0), (0, spare)], "edge"))
+            spare = MOST_VECTORS * self._machine.lanes
+            matrix = _by_column(rows, spare) if in_order else as_matrix(rows)
             self._matrices.append(matrix)
             start = self._machine.pass_over(traced, size * rows.count / data.count, backward)
             starts.append([*start, matrix.ctypes.data, matrix.strides[0]])
@@ -200,3 +200,12 @@ class NativeEpochs:
             parts.append(passes)
             steps.append(step[firsts])
         return np.vstack(parts), np.concatenate(steps)
+
+
+def _by_column(rows: Rows, spare: int) -> Array:
+    """Columns × rows, and then at least so many copies of the last row."""
+    length = math.ceil((rows.count + spare) / 8) * 8  # so that each column starts a cache line
+    matrix = aligned((sum(array.shape[1] for array in rows.arrays), length))
+    np.concatenate([array.T for array in rows.arrays], out=matrix[:, : rows.count])
+    matrix[:, rows.count :] = matrix[:, rows.count - 1, None]
+    return matrix
