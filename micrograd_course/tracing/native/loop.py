@@ -47,13 +47,13 @@ class Pass(IntEnum):
     """The places in a pass's record.
 
     Its rows are COUNT from FIRST on: of those that ORDER lists, or of the data if ORDER is 0. The
-    data then lie column by column, with a tile of spare rows at the end.
+    data then lie tile by tile, each with a line for each column, and FIRST starts a tile.
     """
 
     KERNEL = 0
     PROGRAM = 1  # laid out as Tile says
     DATA = 2
-    STRIDE = 3  # from one row of the data to the next; or from one column, if ORDER is 0
+    ROW_BYTES = 3
     ORDER = 4
     FIRST = 5
     COUNT = 6
@@ -94,7 +94,7 @@ def one_pass(code: Code, lanes: int) -> None:
             is_counted = code.counting(lanes).compare("<", rows_left)
             code.store(tile[Tile.SHARES] + lane * WORD, is_counted.choose(share, 0))
         with code.when(given[Pass.ORDER].compare("==", 0)):
-            _load_columns(code, given, tile, start, lanes)
+            _load_tile(code, given, tile, start, lanes)
         with code.when(given[Pass.ORDER].compare("!=", 0)):
             _load_rows(code, given, tile, start)
         run_all(code, tile[Tile.EACH])
@@ -102,13 +102,14 @@ def one_pass(code: Code, lanes: int) -> None:
     code.give(code.constant(0))
 
 
-def _load_columns(
+def _load_tile(
     code: Code, given: dict[Pass, Term], tile: dict[Tile, Term], start: Term, lanes: int
 ) -> None:
-    columns, top = tile[Tile.DATA_COUNT], given[Pass.DATA] + (given[Pass.FIRST] + start) * WORD
+    columns, length = tile[Tile.DATA_COUNT], tile[Tile.ROWS] * WORD
+    top = given[Pass.DATA] + (given[Pass.FIRST] + start) * given[Pass.ROW_BYTES]
     with code.when(columns.compare(">", 0)), code.loop(columns) as column:
         line = code.load(tile[Tile.DATA_LINES] + column * WORD)
-        _copy(code, line, top + column * given[Pass.STRIDE], tile[Tile.ROWS] * WORD, lanes)
+        _copy(code, line, top + column * length, length, lanes)
 
 
 def _load_rows(code: Code, given: dict[Pass, Term], tile: dict[Tile, Term], start: Term) -> None:
@@ -116,7 +117,7 @@ def _load_rows(code: Code, given: dict[Pass, Term], tile: dict[Tile, Term], star
     with code.loop(tile[Tile.ROWS]) as lane:
         place = (start + lane).at_most(given[Pass.COUNT] - 1)
         row = code.load(given[Pass.ORDER] + (given[Pass.FIRST] + place) * WORD)
-        _into_lane(code, lane, lines, columns, given[Pass.DATA] + row * given[Pass.STRIDE])
+        _into_lane(code, lane, lines, columns, given[Pass.DATA] + row * given[Pass.ROW_BYTES])
         mask_row = given[Pass.MASKS] + place * masks * WORD
         _into_lane(code, lane, lines + columns * WORD, masks, mask_row)
 

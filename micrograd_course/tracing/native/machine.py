@@ -14,6 +14,7 @@ from ..numpy_runner import aligned
 from ..rows import Rows
 from ..traced import Traced
 from . import code, halves, loop
+from .code import WORD
 from .loop import State
 from .lowering import RECORD, Records, bits_of
 from .tiles import TileProgram, tile_rows
@@ -54,15 +55,15 @@ class Machine:
         arguments = np.array([ended.ctypes.data, times], np.int64)
         return not self._run(arguments.ctypes.data)
 
-    def pass_over(self, traced: Traced, usual_rows: float, backward: bool) -> list[int]:
-        """The start of a pass's record: the kernel and the program."""
+    def pass_over(self, traced: Traced, usual_rows: float, backward: bool) -> "_Whole | _Halved":
+        """Its `start` is that of a record: the kernel and the program."""
         least_work = REPAYS_HALVING + FOR_EACH_WEIGHT * self.parameter_count
         is_halved = usual_rows >= 4 * self.lanes and usual_rows * traced.work[1] >= least_work
         rows = tile_rows(usual_rows / 2 if is_halved else usual_rows, traced.plan.size, self.lanes)
         programs, key = self._programs.setdefault(traced, {}), (rows, backward, is_halved)
         if key not in programs:
             programs[key] = (_Halved if is_halved else _Whole)(self, traced, rows, backward)
-        return programs[key].start
+        return programs[key]
 
     def mean(self, traces: list[Traced], data: Dataset, theta: Array) -> float | None:
         """The mean loss, with its gradient left in `gradient`. None if NumPy has to take over."""
@@ -73,8 +74,8 @@ class Machine:
             numbers, masks = as_matrix(rows), side_by_side(draws.masks(k, rows.numbers))
             order = np.arange(rows.count, dtype=np.int64)
             kept += [numbers, masks, order]
-            start = self.pass_over(traced, rows.count, backward=True)
-            where = [numbers.ctypes.data, numbers.strides[0], order.ctypes.data]
+            start = self.pass_over(traced, rows.count, backward=True).start
+            where = [numbers.ctypes.data, numbers.shape[1] * WORD, order.ctypes.data]
             records.append([*start, *where, 0, rows.count, bits_of(share), masks.ctypes.data])
         if self.run(np.array(records, np.int64)):
             return float(self.state[State.BATCH_LOSS])
@@ -84,12 +85,13 @@ class Machine:
 
 class _Whole:
     def __init__(self, machine: Machine, traced: Traced, rows: int, backward: bool) -> None:
-        self._program = TileProgram(machine, traced, rows, backward)
+        self.tile_rows, self._program = rows, TileProgram(machine, traced, rows, backward)
         self.start = [machine.one_pass, self._program.tile.ctypes.data]
 
 
 class _Halved:
     def __init__(self, machine: Machine, traced: Traced, rows: int, backward: bool) -> None:
+        self.tile_rows = rows
         self._halves = [TileProgram(machine, traced, rows, backward, x) for x in (False, True)]
         first, second = ([machine.one_pass, half.tile.ctypes.data] for half in self._halves)
         self._program = halves.both_halves(first, second, machine.assistant.desk)

@@ -17,7 +17,6 @@ from .code import WORD
 from .loop import Log, Pass, State
 from .lowering import RECORD, Records, bits_of
 from .machine import as_matrix, side_by_side
-from .tiles import MOST_VECTORS
 from .update import compiled_update
 
 BETWEEN_PAUSES = 2e8  # work, as Traced counts it. Only in a pause can Python see a Ctrl-C
@@ -109,39 +108,42 @@ class NativeEpochs:
         self._is_in_order = self._size == descent.data.count and not any(
             t.noise for t in self._traces
         )
-        self._starts = self._passes_over(descent.data, self._size, self._is_in_order, True)
-        self._is_halved = any(self._starts[:, Pass.KERNEL] != self._machine.one_pass)
         self._validation = np.zeros((0, RECORD), np.int64)
-        if data := descent.held_out:
-            self._validation = self._in_order(
-                data, self._passes_over(data, data.count, True, False)
-            )
+        if descent.held_out:
+            self._validation = self._in_order(descent.held_out, backward=False)
+        if self._is_in_order:
+            self._starts = self._in_order(descent.data, backward=True)
+        else:
+            self._starts = self._starts_of_batches()
+        self._is_halved = any(self._starts[:, Pass.KERNEL] != self._machine.one_pass)
 
-    def _passes_over(self, data: Dataset, size: int, in_order: bool, backward: bool) -> Records:
-        """For each group of rows, the start of a record. Rows in order are read by the column."""
-        starts = []
+    def _in_order(self, data: Dataset, backward: bool) -> Records:
+        """Passes that take all the rows between them."""
+        passes, share = [], bits_of(1 / data.count)
         for traced, rows in zip(self._descent.runner.traces(data, backward), data.groups):
-            spare = MOST_VECTORS * self._machine.lanes
-            matrix = _by_column(rows, spare) if in_order else as_matrix(rows)
-            self._matrices.append(matrix)
-            start = self._machine.pass_over(traced, size * rows.count / data.count, backward)
-            starts.append([*start, matrix.ctypes.data, matrix.strides[0]])
-        return np.array(starts, np.int64)
-
-    def _in_order(self, data: Dataset, starts: Records) -> Records:
-        most, share = self._rows_between_pauses, bits_of(1 / data.count)
-        passes = [
-            [*start, 0, first, min(most, rows.count - first), share, 0]
-            for start, rows in zip(starts, data.groups)
-            for first in range(0, rows.count, most)
-        ]
+            program = self._machine.pass_over(traced, rows.count, backward)
+            tiles = _as_tiles(rows, program.tile_rows)
+            self._matrices.append(tiles)
+            start = [*program.start, tiles.ctypes.data, tiles.shape[1] * WORD, 0]
+            most = math.ceil(self._rows_between_pauses / program.tile_rows) * program.tile_rows
+            for first in range(0, rows.count, most):
+                passes.append([*start, first, min(most, rows.count - first), share, 0])
         return np.array(passes, np.int64)
+
+    def _starts_of_batches(self) -> Records:
+        """For each group of rows, its passes' records up to the order."""
+        data, starts = self._descent.data, []
+        for traced, rows in zip(self._traces, data.groups):
+            program = self._machine.pass_over(traced, self._size * rows.count / data.count, True)
+            matrix = as_matrix(rows)
+            self._matrices.append(matrix)
+            starts.append([*program.start, matrix.ctypes.data, matrix.shape[1] * WORD])
+        return np.array(starts, np.int64)
 
     def _records(self, epochs: int, ending: Records) -> tuple[Records, Draws | None]:
         if not self._is_in_order:
             return self._in_batches(epochs, ending)
-        passes = self._in_order(self._descent.data, self._starts)
-        return np.vstack([passes, self._end_steps(np.ones(1)), ending]), None
+        return np.vstack([self._starts, self._end_steps(np.ones(1)), ending]), None
 
     def _end_steps(self, shares: Array) -> Records:
         records = np.zeros((len(shares), RECORD), np.int64)
@@ -202,10 +204,12 @@ class NativeEpochs:
         return np.vstack(parts), np.concatenate(steps)
 
 
-def _by_column(rows: Rows, spare: int) -> Array:
-    """Columns × rows, and then at least so many copies of the last row."""
-    length = math.ceil((rows.count + spare) / 8) * 8  # so that each column starts a cache line
-    matrix = aligned((sum(array.shape[1] for array in rows.arrays), length))
-    np.concatenate([array.T for array in rows.arrays], out=matrix[:, : rows.count])
-    matrix[:, rows.count :] = matrix[:, rows.count - 1, None]
-    return matrix
+def _as_tiles(rows: Rows, size: int) -> Array:
+    """Tiles × columns × rows. The last tile is filled up with copies of the last row."""
+    whole, widths = rows.count // size, [array.shape[1] for array in rows.arrays]
+    tiles = aligned((whole + 1, sum(widths), size))
+    last = np.minimum(np.arange(size) + whole * size, rows.count - 1)
+    for array, part in zip(rows.arrays, np.split(tiles, np.cumsum(widths), axis=1)):
+        part[:-1] = array[: whole * size].reshape(whole, size, array.shape[1]).swapaxes(1, 2)
+        part[-1] = array[last].T
+    return tiles
