@@ -1,6 +1,8 @@
 """Traced: a function recorded for one form of row, with its plan and the programs that run it."""
 
+import contextlib
 import functools
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -26,10 +28,11 @@ class Traced:
     def __init__(
         self, function: Callable[..., Any], parameters: Sequence[Value], rows: Rows, checks: int
     ) -> None:
-        self.audit = Audit(function, parameters, rows, checks)
-        trace = self.audit.hand_over()
+        with _collector_paused():
+            self.audit = Audit(function, parameters, rows, checks)
+            trace = self.audit.hand_over()
+            self.plan = plan = Plan(Graph(trace, parameters))
         self.noise = trace.noise
-        self.plan = plan = Plan(Graph(trace, parameters))
         self.listing = functools.cache(functools.partial(listing_of, plan))
         self.shared = np.zeros((2, plan.shared_size, 1))  # the values, and their gradients
         for node in plan.constants:
@@ -78,3 +81,15 @@ class Traced:
         """Where a gradient that is not finite came from, if an operation's slope is to blame."""
         origins = [program.infinite_slope() for program in self._programs.values()]
         return next(filter(None, origins), None)
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Python's cycle collector would go over the growing graphs many times, in vain."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
