@@ -15,9 +15,12 @@ from .tracing.runner import Runner
 BLOWN_UP = 1e12  # times the first loss: far past any honest bump, and well before overflow
 SMALL_WORK = 1e6  # as tracing/choice.py counts it
 
+# A quicker way to the loss on all the rows. It gives None if it cannot tell.
+ShortCut = Callable[[], float | None]
+
 
 class Descent:
-    """Making one runs all the rows once, so that a bad row is found before anything changes."""
+    """Call `check_the_start` before the first epoch."""
 
     def __init__(
         self, runner: Runner, optimizer: Optimizer, data: Dataset, held_out: Dataset | None
@@ -25,12 +28,15 @@ class Descent:
         self.runner, self.optimizer, self.data, self.held_out = runner, optimizer, data, held_out
         self.times_prepared = 0
         self.prepare()
-        self.first = first = self._loss_on_all_rows()
+
+    def check_the_start(self, short_cut: ShortCut | None) -> None:
+        """Run all the rows once, so that a bad row is found before anything changes."""
+        self.first = first = self._loss_on_all_rows(short_cut)
         if not math.isfinite(first):
             raise ValueError(
                 f"The loss is {first} before any training. Check the model, and scale X."
             )
-        if held_out:
+        if self.held_out:
             with _in_validation():
                 self._loss_on_held_out_rows()
         self.limit = BLOWN_UP * max(abs(first), 1.0)
@@ -43,7 +49,7 @@ class Descent:
         self.runner.prepare(self.data)
         self.theta = self.runner.parameters
         self.times_prepared += 1
-        self._all_rows = self.runner.mean(self.data)
+        self._loaded: Callable[[], float] | None = None  # all the rows, once NumPy needs them
         if self.held_out:
             with _in_validation():
                 self.runner.refresh(self.held_out, dropping=False)
@@ -66,10 +72,10 @@ class Descent:
         except (ArithmeticError, ValueError) as error:
             raise self._back_to_the_best(error) from None
 
-    def check_the_last_step(self) -> None:
+    def check_the_last_step(self, short_cut: ShortCut | None) -> None:
         """No later epoch will see what it did."""
         try:
-            self._checked(self._loss_on_all_rows)
+            self._checked(lambda: self._loss_on_all_rows(short_cut))
         except (ArithmeticError, ValueError) as error:
             raise self._back_to_the_best(error) from None
 
@@ -77,7 +83,13 @@ class Descent:
         assert self.held_out
         return self.runner.mean(self.held_out, dropping=False, backward=False)()
 
-    def _loss_on_all_rows(self) -> float:
+    def _all_rows(self) -> float:
+        self._loaded = self._loaded or self.runner.mean(self.data)
+        return self._loaded()
+
+    def _loss_on_all_rows(self, short_cut: ShortCut | None = None) -> float:
+        if short_cut and (mean := short_cut()) is not None:
+            return mean
         # For few rows, a needless backward pass costs less than making another program.
         is_small = self.runner.work(self.data, self.data.count) < SMALL_WORK
         with self.runner.only_looking(self.data):

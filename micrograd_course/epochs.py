@@ -25,30 +25,36 @@ IN_ONE_GO = 2e8  # work, as choice.py counts it: some hundredths of a second of 
 
 
 class Epochs:
+    """Making one chooses the runner and checks the data."""
+
     def __init__(
         self,
         descent: Descent,
         history: History,
+        count: int,
+        runner: str,
         batch_size: int,
         seed: int,
         lr: float | Callable[[int], float] | None,
         callback: Callable[[History], Any] | None,
     ) -> None:
-        self._descent, self._history, self._optimizer = descent, history, descent.optimizer
-        self._batch_size, self._seed = batch_size, seed
+        self._descent, self._count, self._optimizer = descent, count, descent.optimizer
+        self._history, self._batch_size, self._seed = history, batch_size, seed
         self._lr = _Interlude(lr, descent) if callable(lr) else lr
         self._callback = _Interlude(callback, descent, is_callback=True) if callback else None
         self._stride = 1 << 20  # epochs to try in one go; after a fault, it starts again at 1
-
-    def run(self, epochs: int, runner: str, shows_progress: bool) -> History:
-        history, own_lr = self._history, self._optimizer.lr
-        self._work = self._descent.runner.work(self._descent.data, self._batch_size)
+        self._work = descent.runner.work(descent.data, batch_size)
+        self._native = None
         # An optimizer's earlier epochs count, so that many short calls come to go native too.
-        native = None
-        if goes_native(runner, self._work * (self._optimizer.epochs + epochs)):
+        if goes_native(runner, self._work * (self._optimizer.epochs + count)):
             from .tracing.native.training import NativeEpochs  # only now: LLVM is slow to load
 
-            native = NativeEpochs(self._descent, self._batch_size, self._seed)
+            self._native = NativeEpochs(descent, batch_size, seed)
+        descent.check_the_start(self._native.loss_on_all_rows if self._native else None)
+
+    def run(self, shows_progress: bool) -> History:
+        history, epochs, native = self._history, self._count, self._native
+        own_lr = self._optimizer.lr
         try:
             with closing(Progress(epochs, "epoch", shows_progress)) as progress:
                 while len(history.loss) < epochs:
@@ -62,7 +68,7 @@ class Epochs:
                     if self._callback and _says_stop(self._callback(history)):
                         break
             if history.loss:
-                self._descent.check_the_last_step()
+                self._descent.check_the_last_step(native.loss_on_all_rows if native else None)
         except Diverged as error:
             error.history = history
             raise

@@ -64,7 +64,8 @@ class Module(Holder):
             _listing.reset(token)
         leaves = dict.fromkeys(found)
         scaled = [value for value in computed if is_scaled_leaf(value, leaves.keys())]
-        return list(leaves | dict.fromkeys(scaled))
+        leaves |= dict.fromkeys(scaled)
+        return list(leaves)
 
     def zero_grad(self) -> None:
         """Set every parameter's .grad to 0, since backward() adds to it."""

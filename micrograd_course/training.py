@@ -106,13 +106,12 @@ def fit(
 
     with borrowed(model, (id(loss), *chosen.parameters), new_runner) as traces:
         descent = Descent(traces, chosen, data, held_out)
+        loop = Epochs(descent, History(), epochs, runner, size, seed, lr, callback)
         _refuse_untrained(model, held_before, traces.traces(data))
         if any(data.columns) and hasattr(model, "__dict__"):
             vars(model)["_fitted_columns"] = data.columns
         try:
-            return Epochs(descent, History(), size, seed, lr, callback).run(
-                epochs, runner, progress
-            )
+            return loop.run(progress)
         finally:
             if optimizer is None:
                 _keep_default(model, chosen)

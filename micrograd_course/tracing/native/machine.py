@@ -49,6 +49,14 @@ class Machine:
         self._programs: weakref.WeakKeyDictionary[Traced, dict[Any, _Whole | _Halved]]
         self._programs = weakref.WeakKeyDictionary()
 
+    def start_from(self, theta: Array) -> None:
+        self.theta[: len(theta)], self.gradient[:], self.state[:] = theta, 0.0, 0.0
+
+    @property
+    def loss(self) -> float:
+        """What the passes have added up since the last step."""
+        return float(self.state[State.BATCH_LOSS])
+
     def run(self, records: Records, times: int = 1) -> bool:
         """Whether all the records ran. One that meets a number that is not finite stops them."""
         ended = np.concatenate([records, np.zeros((1, RECORD), np.int64)])
@@ -67,7 +75,7 @@ class Machine:
 
     def mean(self, traces: list[Traced], data: Dataset, theta: Array) -> float | None:
         """The mean loss, with its gradient left in `gradient`. None if NumPy has to take over."""
-        self.theta[: len(theta)], self.gradient[:], self.state[:] = theta, 0.0, 0.0
+        self.start_from(theta)
         draws, share = Draws([traced.noise for traced in traces], data, None), 1 / data.count
         records, kept = [], []
         for k, (traced, rows) in enumerate(zip(traces, data.groups)):
@@ -78,7 +86,7 @@ class Machine:
             where = [numbers.ctypes.data, numbers.shape[1] * WORD, order.ctypes.data]
             records.append([*start, *where, 0, rows.count, bits_of(share), masks.ctypes.data])
         if self.run(np.array(records, np.int64)):
-            return float(self.state[State.BATCH_LOSS])
+            return self.loss
         draws.put_back()
         return None
 

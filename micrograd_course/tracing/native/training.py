@@ -45,8 +45,7 @@ class NativeEpochs:
 
         `finished` gets the training and validation loss of each that ran, even after a Ctrl-C.
         """
-        if self._prepared_for != self._descent.times_prepared:
-            self._prepare()
+        self._prepare()
         log = np.empty((len(rates), len(Log)))
         log[:-1, Log.NEXT_LR], log[-1, Log.NEXT_LR] = rates[1:], rates[-1]
         ending = np.vstack([self._validation, self._end_epoch(log)])
@@ -66,14 +65,28 @@ class NativeEpochs:
             self._take_back()
             finished(log[:done])
 
+    def loss_on_all_rows(self) -> float | None:
+        """None if it takes NumPy to tell."""
+        if not self.can_run():
+            return None
+        self._prepare()
+        machine, data, passes = self._machine, self._descent.data, self._starts
+        if not self._is_in_order:
+            rows = np.arange(data.count)
+            draws = Draws([traced.noise for traced in self._traces], data, rows)
+            passes, _ = self._passes(rows, np.array([data.count]), draws)
+            draws.put_back()
+        machine.start_from(self._descent.theta)
+        pieces = np.array_split(passes, max(1, int(self._work / BETWEEN_PAUSES)))
+        return machine.loss if all(map(machine.run, pieces)) else None
+
     def _epochs_done(self) -> int:
         return int(bits_of(self._machine.state[State.EPOCHS_DONE]))
 
     def _start_from(self, theta: Array, rate: float) -> None:
         machine, descent, count = self._machine, self._descent, self._machine.parameter_count
-        machine.theta[:count] = self._latest[:count] = theta
-        machine.gradient[:], self._best[:count] = 0.0, descent.best
-        machine.state[:] = 0.0
+        machine.start_from(theta)
+        self._latest[:count], self._best[:count] = theta, descent.best
         machine.state[[State.LOWEST, State.LIMIT]] = descent.lowest, descent.limit
         self._update.load(descent.optimizer, rate)
 
@@ -100,6 +113,8 @@ class NativeEpochs:
 
     def _prepare(self) -> None:
         descent = self._descent
+        if self._prepared_for == descent.times_prepared:
+            return
         self._prepared_for = descent.times_prepared
         self._matrices: list[Array] = []  # which the records point to
         self._traces = descent.runner.traces(descent.data)
@@ -190,7 +205,7 @@ class NativeEpochs:
         for k, places, among in self._descent.data.divided(which):
             step = step_of_row if len(among) == len(which) else step_of_row[among]
             is_first = np.diff(step, prepend=-1) > 0
-            is_first[:: self._rows_between_pauses] |= self._size > self._rows_between_pauses
+            is_first[:: self._rows_between_pauses] |= sizes[0] > self._rows_between_pauses
             (firsts,) = is_first.nonzero()
             order, masks = np.array(places, np.int64), side_by_side(draws.masks(k, among))
             self._for_this_run += [order, masks]
