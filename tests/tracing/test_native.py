@@ -23,12 +23,10 @@ from micrograd_course import (
     values,
     vectorize,
 )
-from micrograd_course.descent import Descent
 from micrograd_course.engine import apply
 from micrograd_course.ops import TABLE
 from micrograd_course.tracing import choice
 from micrograd_course.tracing.native import code, training
-from micrograd_course.tracing.program import Program
 
 from ..test_ops import EDGES, REFERENCE
 from ..test_training import OPTIMIZERS
@@ -42,22 +40,6 @@ X, Y = datasets.moons(50)
 @pytest.fixture(params=[2, 4, 8])
 def lanes(request, monkeypatch):
     monkeypatch.setattr(code, "LANES", request.param)
-
-
-def counted(monkeypatch, owner, name):
-    calls, original = [], getattr(owner, name)
-    monkeypatch.setattr(owner, name, lambda *a: calls.append(1) or original(*a))
-    return calls
-
-
-@pytest.fixture
-def numpy_passes(monkeypatch):
-    return counted(monkeypatch, Program, "run")
-
-
-@pytest.fixture
-def numpy_epochs(monkeypatch):
-    return counted(monkeypatch, Descent, "epoch")
 
 
 @pytest.mark.parametrize("seed", range(90))
@@ -114,9 +96,10 @@ def test_exp_and_its_kin_are_right_to_a_few_units_in_the_last_place(name, points
 
 
 @pytest.mark.parametrize("rows", [1, 7, 300])
+@pytest.mark.parametrize("activation", ["tanh", "relu"])
 @pytest.mark.parametrize("sizes", [(1, 1, 2), (2, 3, 5), (6, 7, 9, 2), (17, 13, 4)])
-def test_products_of_every_awkward_size(sizes, rows, lanes, numpy_passes):
-    model, rng = nn.MLP(sizes[0], sizes[1:], "tanh", seed=0), np.random.default_rng(0)
+def test_products_of_every_awkward_size(sizes, activation, rows, lanes, numpy_passes):
+    model, rng = nn.MLP(sizes[0], sizes[1:], activation, seed=0), np.random.default_rng(0)
     X, Y = rng.normal(size=(rows, sizes[0])), rng.integers(sizes[-1], size=rows)
     parameters = model.parameters()
 
@@ -127,6 +110,34 @@ def test_products_of_every_awkward_size(sizes, rows, lanes, numpy_passes):
     native = result("native")
     assert not numpy_passes
     np.testing.assert_allclose(native, result("numpy"), rtol=1e-10, atol=1e-13)
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        lambda z, x, gains: [each * gain for each, gain in zip(z, gains)],  # one number to a line
+        lambda z, x, gains: [each + entry for each, entry in zip(z, x)],  # its gradient is added to
+        lambda z, x, gains: [each.relu() * each for each in z],  # z is needed again
+        lambda z, x, gains: [a * b for a, b in zip(z, z[1:] + z[:1])],
+    ],
+)
+def test_a_product_and_what_follows_it(after, lanes, numpy_passes):
+    first, second, (gains,) = matrix(7, 7), matrix(7, 7), matrix(1, 7)
+
+    def row_loss(x):
+        for W in (first, second):
+            x = after([dot(row, x) for row in W], x, gains)
+        return sum(each.tanh() for each in x)
+
+    rows = np.random.default_rng(0).normal(0, 0.2, (13 * code.LANES, 7))
+    parameters = [*flat(first), *flat(second), *gains]
+    assert assert_same(row_loss, parameters, rows, runner="native") and not numpy_passes
+
+
+def test_a_relu_does_not_hide_a_product_that_overflows(numpy_passes):
+    ws = [Value(-1e300), Value(1)]
+    vectorize(lambda x: dot(ws, x).relu(), [], "native")([[1e300, 1]])
+    assert numpy_passes
 
 
 def test_attention_embeddings_and_a_penalty(lanes, numpy_passes):
@@ -299,3 +310,13 @@ def test_a_batch_loss_goes_native_once_its_calls_add_up(numpy_passes, monkeypatc
     w = Value(2)
     batch_loss = vectorize(lambda x: w * x, [w])
     assert {batch_loss([1, 3]).data for _ in range(20)} == {4} and 0 < len(numpy_passes) < 20
+
+
+@pytest.mark.parametrize("batch_size", [None, 2])
+def test_fit_checks_its_rows_natively_and_numpy_names_a_bad_one(batch_size, numpy_passes):
+    w = Value(1)
+    options = {"optimizer": optim.SGD([w]), "batch_size": batch_size, "runner": "native"}
+    fit(lambda x: (w * x).log(), [1, 2, 3], [0, 0, 0], **options)
+    assert not numpy_passes
+    with pytest.raises(ValueError, match="row 2"):
+        fit(lambda x: (w * x).log(), [1, 2, -3], [0, 0, 0], **options)

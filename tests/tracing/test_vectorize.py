@@ -1,4 +1,5 @@
 import copy
+import gc
 import math
 import pickle
 import random
@@ -12,6 +13,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from micrograd_course import (
+    TraceError,
     Value,
     define_op,
     dot,
@@ -399,3 +401,15 @@ def test_a_loop_over_arrays_of_one_shape_sees_each_batch_and_each_bad_number():
     with pytest.raises(ValueError, match="X holds NaN in row 0"):
         batch_loss(np.full((2, 1), np.nan), np.array([1, 3]))
     assert batch_loss(np.ones((2, 1)), np.array([0.5, 0.5])).data == 0.5
+
+
+@pytest.mark.parametrize("is_on", [True, False])
+def test_tracing_leaves_the_cycle_collector_as_it_was_even_when_refused(is_on):
+    w = Value(1)
+    (gc.enable if is_on else gc.disable)()
+    try:
+        with pytest.raises(TraceError):
+            vectorize(lambda x: w * x.data, [w])([1, 2])
+        assert gc.isenabled() == is_on
+    finally:
+        gc.enable()

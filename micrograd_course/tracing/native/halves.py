@@ -7,9 +7,9 @@ added in one order. So the bits are the same whoever does the work.
 
 import contextlib
 import threading
-import time
 from collections.abc import Iterator
 from enum import IntEnum
+from time import perf_counter, process_time
 
 import numpy as np
 
@@ -100,10 +100,10 @@ class Assistant:
             self._turns_off -= 1
             yield
             return
-        started, used_before = time.perf_counter(), time.process_time()
+        started, used_before = perf_counter(), process_time()
         with self._at_the_desk():
             yield
-        cores = (time.process_time() - used_before) / (time.perf_counter() - started)
+        cores = (process_time() - used_before) / (perf_counter() - started)
         self._rest = min(2 * self._rest + 1, self.LONGEST_REST) if cores < self.BUSY_BELOW else 0
         self._turns_off = self._rest
 
