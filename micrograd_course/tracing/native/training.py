@@ -199,23 +199,25 @@ class NativeEpochs:
 
     def _passes(self, which: Numbers, sizes: Numbers, draws: Draws) -> tuple[Records, Numbers]:
         """A pass for the rows that one group has in one step's batch; and each pass's step."""
-        step_of_row = np.arange(len(sizes)).repeat(sizes)
+        ends = np.cumsum(sizes)
+        # Places in `which` where a pass ends: with its step, and within a step that needs pauses.
+        most = self._rows_between_pauses
+        cuts = np.union1d(ends, np.arange(most, len(which), most)) if sizes[0] > most else ends
         parts, steps = [], []
         self._for_this_run: list[Any] = []  # what the records point to
         for k, places, among in self._descent.data.divided(which):
-            step = step_of_row if len(among) == len(which) else step_of_row[among]
-            is_first = np.diff(step, prepend=-1) > 0
-            is_first[:: self._rows_between_pauses] |= sizes[0] > self._rows_between_pauses
-            (firsts,) = is_first.nonzero()
-            order, masks = np.array(places, np.int64), side_by_side(draws.masks(k, among))
+            order, masks = np.asarray(places, np.int64), side_by_side(draws.masks(k, among))
             self._for_this_run += [order, masks]
-            passes = np.empty((len(firsts), RECORD), np.int64)
+            lasts = cuts if len(among) == len(which) else np.searchsorted(among, cuts)
+            counts = np.diff(lasts, prepend=0)
+            firsts, step = lasts - counts, np.searchsorted(ends, cuts)
+            passes = np.empty((len(cuts), RECORD), np.int64)
             passes[:, : Pass.FIRST] = *self._starts[k], order.ctypes.data
-            passes[:, Pass.FIRST], passes[:, Pass.COUNT] = firsts, np.diff(firsts, append=len(step))
-            passes[:, Pass.SHARE] = bits_of(1 / sizes[step[firsts]])
+            passes[:, Pass.FIRST], passes[:, Pass.COUNT] = firsts, counts
+            passes[:, Pass.SHARE] = bits_of(1 / sizes[step])
             passes[:, Pass.MASKS] = masks.ctypes.data + firsts * masks.shape[1] * WORD
-            parts.append(passes)
-            steps.append(step[firsts])
+            parts.append(passes[counts > 0])
+            steps.append(step[counts > 0])
         return np.vstack(parts), np.concatenate(steps)
 
 
