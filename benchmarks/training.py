@@ -6,39 +6,51 @@ import sys
 from collections.abc import Mapping
 from functools import partial
 
-from .timing import duration, header, process, race, row
+from .timing import duration, header, process, race, row, seconds
 from .trainers import SPIRALS, TRAINERS, Task, Train, with_torch, with_vectorize
 
-TASKS = [  # and the epochs in one timed run
-    (Task((2, 2, 1), 4, "relu", "squared_error"), 10_000),
-    (Task((2, 16, 16, 1), 100, "relu", "squared_error"), 2000),
-    (SPIRALS, 500),
-    (Task((2, 32, 32, 2), 400, "relu", "cross_entropy", batch=32), 100),
-    (Task((30, 3, 1), 4460, "sigmoid", "binary_cross_entropy"), 500),
-    (Task((64, 64, 10), 1797, "relu", "cross_entropy"), 100),
+TASKS = [
+    Task((2, 2, 1), 4, "relu", "squared_error"),
+    Task((2, 16, 16, 1), 100, "relu", "squared_error"),
+    SPIRALS,
+    Task((2, 32, 32, 2), 400, "relu", "cross_entropy", batch=32),
+    Task((30, 3, 1), 4460, "sigmoid", "binary_cross_entropy"),
+    Task((64, 64, 10), 1797, "relu", "cross_entropy"),
 ]
 UNTUNED = [
-    (Task((5, 11, 7, 3), 237, "tanh", "cross_entropy"), 1000),
-    (Task((13, 50, 1), 506, "relu", "squared_error", batch=20), 100),
-    (Task((196, 100, 10), 3000, "relu", "cross_entropy", batch=128), 10),
+    Task((5, 11, 7, 3), 237, "tanh", "cross_entropy"),
+    Task((13, 50, 1), 506, "relu", "squared_error", batch=20),
+    Task((196, 100, 10), 3000, "relu", "cross_entropy", batch=128),
 ]
 PEERS = ("PyTorch", "JAX", "JAX in scan")
+SECONDS = 0.2  # of one timed run, for each contestant
 
 
-def step_times(task: Task, epochs: int, trainers: Mapping[str, Train]) -> dict[str, float]:
+def epochs_to_time(train: Train) -> int:
+    """Enough to last SECONDS, so that the time goes by the steps and not by the call."""
+    epochs = 20
+    while True:
+        train(epochs)  # JAX compiles for each length of run
+        if (taken := seconds(partial(train, epochs))) > SECONDS / 2:
+            return epochs
+        epochs = math.ceil(epochs * SECONDS / taken)
+
+
+def step_times(task: Task, trainers: Mapping[str, Train]) -> dict[str, float]:
     losses = {name: train(30) for name, train in trainers.items()}
     if not math.isclose(min(losses.values()), max(losses.values()), rel_tol=1e-6):
         sys.exit(f"{task}: the losses differ: {losses}")
-    steps = epochs * math.ceil(task.rows / (task.batch or task.rows))
-    times = race({name: partial(train, epochs) for name, train in trainers.items()}, rounds=4)
-    return {name: time / steps for name, time in times.items()}
+    epochs = {name: epochs_to_time(train) for name, train in trainers.items()}
+    times = race({name: partial(train, epochs[name]) for name, train in trainers.items()})
+    steps = math.ceil(task.rows / (task.batch or task.rows))
+    return {name: time / (epochs[name] * steps) for name, time in times.items()}
 
 
-def against_peers(tasks: list[tuple[Task, int]]) -> None:
+def against_peers(tasks: list[Task]) -> None:
     header(["An Adam step", *PEERS, "`fit`, native", "`fit`, NumPy"])
     ratios: dict[str, list[float]] = {"native": [], "numpy": []}
-    for task, epochs in tasks:
-        t = step_times(task, epochs, {name: TRAINERS[name](task) for name in (*PEERS, *ratios)})
+    for task in tasks:
+        t = step_times(task, {name: TRAINERS[name](task) for name in (*PEERS, *ratios)})
         for runner, found in ratios.items():
             found.append(min(t[peer] for peer in PEERS) / t[runner])
         ours = [f"{duration(t[runner])} ({found[-1]:.2f}×)" for runner, found in ratios.items()]
@@ -52,7 +64,7 @@ def main() -> None:
 
     header(["A loop over `vectorize`", "PyTorch", "Native", "NumPy"])
     loops = {runner: with_vectorize(SPIRALS, runner) for runner in ("native", "numpy")}
-    theirs, *ours = step_times(SPIRALS, 300, {"PyTorch": with_torch(SPIRALS), **loops}).values()
+    theirs, *ours = step_times(SPIRALS, {"PyTorch": with_torch(SPIRALS), **loops}).values()
     row(SPIRALS, duration(theirs), *(f"{duration(t)} ({theirs / t:.2f}×)" for t in ours))
 
     names = ("fit", "PyTorch", "JAX in scan")
