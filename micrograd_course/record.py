@@ -20,8 +20,20 @@ def passed(upstream: float, slope: float) -> float:
 
 def with_leaves(steps: list[Value], *roots: Value) -> list[Value]:
     """The engine's order with the leaves put in, each just before its first use."""
-    nodes = [x for step in steps for x in (*step.inputs, step) if type(x) is not float]
-    return list(dict.fromkeys([*nodes, *roots]))
+    met = dict.fromkeys(itertools.chain(*[(*step.inputs, step) for step in steps], roots))
+    return [x for x in met if type(x) is not float]
+
+
+def gradients_through(nodes: list[Value], steps: list[Value]) -> dict[Value, float]:
+    """backward() from the last of the nodes, into a dict. `steps` are the operations among them."""
+    gradient = dict.fromkeys(nodes, 0.0)
+    gradient[nodes[-1]] = 1.0
+    for node in reversed(steps):
+        upstream = gradient[node]
+        for x, slope in zip(node.inputs, node.slopes):
+            if slope and type(x) is not float:
+                gradient[x] += upstream * slope
+    return gradient
 
 
 class Record:
@@ -30,17 +42,19 @@ class Record:
     def __init__(self, root: Value, reader: str) -> None:
         check_root(root, reader)
         self.root = root
-        self.nodes = with_leaves(order([root]), root)
+        steps = order([root])
+        self.nodes = with_leaves(steps, root)
         self.value = {node: node.data for node in self.nodes}
         self.label = {node: node.label for node in self.nodes}
-        self.gradient = dict.fromkeys(self.nodes, 0.0)
-        self.gradient[root] = 1.0
-        for node in reversed(self.nodes):
-            upstream = self.gradient[node]
-            for x, then, slope in zip(node.inputs, node.numbers, node.slopes):
-                if isinstance(x, Value):
-                    self.gradient[x] += passed(upstream, slope)
-                    check_unchanged(x, then, reader)
+        for step in steps:
+            self._check_inputs(step, reader)
+        self.gradient = gradients_through(self.nodes, steps)
+
+    def _check_inputs(self, node: Value, reader: str) -> None:
+        then = node.numbers
+        if tuple(map(self.value.get, node.inputs, then)) != then:
+            for x, number_then in zip(node.inputs, then):
+                check_unchanged(x, number_then, reader)
 
     @cached_property
     def name(self) -> dict[Value, str]:
