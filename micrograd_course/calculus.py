@@ -42,7 +42,12 @@ def grad(y: Value, xs: Iterable[Value] | Value) -> list[Value] | Value:
     wanted = as_list(xs)
     if not all(isinstance(x, Value) for x in wanted):
         raise TypeError("grad(y, [a, b]) needs a flat list of the Values to differentiate by.")
-    nodes = order([y])
+    derivatives = derivatives_through(order([y]), y, wanted)
+    return derivatives[0] if isinstance(xs, Value) else derivatives
+
+
+def derivatives_through(nodes: list[Value], y: Value, wanted: list[Value]) -> list[Value]:
+    """dy/dx for each wanted x, by the routes through these nodes, which are in forward order."""
     derivative_order = _next_order(nodes)
     involved = set(wanted)
     for node in nodes:
@@ -61,7 +66,7 @@ def grad(y: Value, xs: Iterable[Value] | Value) -> list[Value] | Value:
     for derivative in derivatives:
         if derivative not in involved:  # it is new, and no node of y's own graph
             vars(derivative)["_derivative_order"] = derivative_order
-    return derivatives[0] if isinstance(xs, Value) else derivatives
+    return derivatives
 
 
 def _next_order(nodes: list[Value]) -> int:

@@ -27,6 +27,12 @@ def grads(nested: Any) -> Array:
     return _read(nested, _grad)
 
 
+def as_values(row: Any) -> Any:
+    """A number, a list or an array of numbers, with a new Value in the place of each."""
+    cells = np.array([Value(x) for x in np.ravel(row)], dtype=object).reshape(np.shape(row))
+    return cells[()] if isinstance(row, np.ndarray) else cells.tolist()
+
+
 def as_array(numbers: Sequence[float]) -> Array:
     """np.array(numbers), in a third of the time."""
     return np.frombuffer(bytearray(struct.pack(f"{len(numbers)}d", *numbers)))

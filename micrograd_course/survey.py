@@ -1,23 +1,25 @@
 """Survey: run a model on rows of data, and gather what its gradients and activations are like."""
 
 import math
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import count
 from typing import Any
 
 import numpy as np
 
 from . import ops
+from .activations import activations_in
 from .dropout import never_dropping
 from .engine import Value
 from .module import Module
+from .nested import as_values
 from .record import Record
-from .roles import Role
 from .state import State
 from .tracing.dataset import Dataset
+from .tracing.trace import flat
 from .training import columns_of
 
-ACTIVATIONS = (ops.RELU, ops.SIGMOID, ops.TANH)
 ENOUGH_ROWS, ENOUGH_EDGES = 256, 1_000_000  # whichever comes first
 FEWEST_ROWS = 8
 PATIENCE = 4  # times as many, while some group has had no gradient: a rare row may give it one
@@ -44,11 +46,15 @@ class Survey:
         with never_dropping(), np.errstate(all="ignore"):
             for x, y in _shuffled_rows(data):
                 edges += self._add_row(model, x, y, loss)
-                done = max(
-                    self.rows / ENOUGH_ROWS, min(edges / ENOUGH_EDGES, self.rows / FEWEST_ROWS)
-                )
-                if done >= 1 and (done >= PATIENCE or all(map(self.gradient, self.groups))):
+                if self._has_enough(edges):
                     break
+
+    def _has_enough(self, edges: int) -> bool:
+        def reached(times: int) -> bool:
+            by_size = edges >= times * ENOUGH_EDGES and self.rows >= times * FEWEST_ROWS
+            return by_size or self.rows >= times * ENOUGH_ROWS
+
+        return reached(PATIENCE) or (reached(1) and all(map(self.gradient, self.groups)))
 
     @property
     def rows(self) -> int:
@@ -65,48 +71,41 @@ class Survey:
 
     def _add_row(self, model: Module, x: Any, y: Any, loss: Callable[[Any, Any], Value]) -> int:
         """Returns how large its graph was."""
-        inputs = [Value(number) for number in np.ravel(x)]
-        cells = np.array(inputs, dtype=object).reshape(np.shape(x))
-        output = model(cells[()] if isinstance(x, np.ndarray) else cells.tolist())
+        inputs = as_values(x)
+        output = model(inputs)
         result = loss(output, y)
         record = Record(result if isinstance(result, Value) else Value(result), "diagnose")
+        self.losses.append(record.root.data)
+        self.largest_target = max(self.largest_target, float(np.abs(y).max()))
+        self._add_gradients(record)
+        self._add_slopes(record, set(flat(output)))
+        self._add_inputs(record, flat(inputs))
+        return sum(len(node.inputs) for node in record.nodes)
+
+    def _add_gradients(self, record: Record) -> None:
         gradient = np.array([record.gradient.get(p, 0.0) for p in self.parameters])
         self.sums += gradient
         self.squares += gradient**2
-        self.losses.append(record.root.data)
-        self.largest_target = max(self.largest_target, float(np.abs(y).max()))
+        place = dict(zip(record.nodes, count()))
+        self.first_use = np.minimum(self.first_use, [place.get(p, np.inf) for p in self.parameters])
 
-        outputs = {id(each) for each in np.array(output, dtype=object).flat}
-        for place, node in enumerate(record.nodes):
-            if (i := self.index.get(node)) is not None:
-                self.first_use[i] = min(self.first_use[i], place)
-            is_hidden_unit = _is_unit(node, record) and id(node) not in outputs
-            if is_hidden_unit and (i := self._nearest_weight(node)) is not None:
-                self.slopes[i].append(abs(node.slopes[0]))
+    def _add_slopes(self, record: Record, outputs: set[Any]) -> None:
+        """Of the hidden units. An output that is sure of itself is no fault."""
+        for each in activations_in([record.root]):
+            weight = each.weight(self.index.__contains__)
+            if weight is not None and each.h not in outputs:
+                self.slopes[self.index[weight]].append(each.slope())
+
+    def _add_inputs(self, record: Record, inputs: list[Value]) -> None:
+        """Those that a weight multiplies, unlike an index or a pixel that the model scales."""
+        unseen = set(inputs)
+        for node in record.nodes:
+            is_product = node.op is ops.DOT or node.op is ops.MULTIPLY
+            if is_product and unseen and not self.index.keys().isdisjoint(node.inputs):
+                unseen.difference_update(node.inputs)
         for column, entry in enumerate(inputs):
-            if any(self._weighs(user) for user, _ in record.uses.get(entry, ())):
+            if entry not in unseen:
                 self.inputs[column].append(entry.data)
-        return sum(len(node.inputs) for node in record.nodes)
-
-    def _weighs(self, node: Value) -> bool:
-        is_product = node.op in (ops.DOT, ops.MULTIPLY)
-        return is_product and any(x in self.index for x in node.input_nodes)
-
-    def _nearest_weight(self, unit: Value) -> int | None:
-        """It stands for the unit on every row, and at every position of a convolution."""
-        waiting = deque([unit])
-        for _ in range(20):
-            for x in waiting.popleft().input_nodes if waiting else ():
-                if x in self.index:
-                    return self.index[x]
-                waiting.append(x)
-        return None
-
-
-def _is_unit(node: Value, record: Record) -> bool:
-    """An activation through which all of its input's gradient must go, unlike in a leaky ReLU."""
-    is_activation = node.op in ACTIVATIONS and node.role != Role.SOFTMAX
-    return is_activation and len(record.uses[node.inputs[0]]) == 1
 
 
 def _groups(model: Module, index: dict[Value, int]) -> dict[str, Any]:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .activations import Status, status_of
 from .survey import Survey
 from .text.notation import abridged, counted, number
-from .units import Status, status_of
 
 SPREAD = 1000  # between two layers' gradients, beyond which no one learning rate suits both
 HUGE = 1000  # a gradient, as a multiple of the largest target

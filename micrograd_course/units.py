@@ -1,34 +1,23 @@
 """unit_report: which of a network's units still learn from a data set, and which have stopped."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Any
 
 import numpy as np
 
-from .calculus import grad
-from .engine import Value
-from .nested import Array
+from .activations import FLAT, Activation, Status, activations_in, status_of
+from .dropout import never_dropping
+from .nested import Array, as_values
 from .nn import MLP
 from .text.document import Block, Document, Heading
 from .text.equations import Equation
 from .text.formulas import Name
 from .text.notation import counted
 from .tracing.rows import Rows
+from .tracing.trace import flat
 from .training import columns_of, predict
-
-FLAT = 0.01  # a slope smaller than this passes next to no gradient
-MOSTLY = 0.9  # of the rows
-
-
-class Status(StrEnum):
-    """A Unit holds these as plain strings, which is how users print, compare and pickle them."""
-
-    FINE = "fine"
-    SATURATED = "saturated"
-    DEAD = "dead"
-    OFF = "off"  # its slope is 0, but it was shown only one row
 
 
 @dataclass(frozen=True)
@@ -80,26 +69,31 @@ def unit_report(model: MLP, X: Any) -> UnitReport:
     """
     if not isinstance(model, MLP):
         raise TypeError(f"unit_report needs an nn.MLP but got {type(model).__name__}.")
-    units, table = [], Rows({"X": X}, columns_of(model))
-    X = table.arrays[0]
+    slopes = _slopes_on_every_row(model, X)
+    units = []
     for i, layer in enumerate(model.layers):
-        z = predict(layer.pre_activations, X)
-
-        def outputs_and_slopes(row: list[Value], neurons: Any = layer.neurons) -> list[Value]:
-            hs = [neuron.activate(each) for neuron, each in zip(neurons, row)]
-            return hs + [grad(h, each) for h, each in zip(hs, row)]
-
-        X, slopes = np.hsplit(predict(outputs_and_slopes, z), 2)
-        for j, (neuron, slope) in enumerate(zip(layer.neurons, np.abs(slopes.T))):
-            if neuron.nonlin:
-                active = float(np.mean(slope >= FLAT))
+        for j, neuron in enumerate(layer.neurons):
+            if found := slopes.get((neuron.h_label, neuron.w[0])):
+                slope = np.concatenate(found)
+                active = float(np.mean(np.abs(slope) >= FLAT))
                 units.append(Unit(i, j, neuron.h_label, active, status_of(slope).value))
     return UnitReport(units)
 
 
-def status_of(slope: Array) -> Status:
-    """From the size of a unit's slope on each row."""
-    if not slope.any():
-        return Status.DEAD if len(slope) > 1 else Status.OFF
-    nearly_flat = (slope > 0) & (slope < FLAT)
-    return Status.SATURATED if np.mean(nearly_flat) >= MOSTLY else Status.FINE
+def _slopes_on_every_row(model: MLP, X: Any) -> dict[tuple[str, Any], list[Array]]:
+    """By a neuron's label and first weight: a column of slopes for each time that it runs."""
+
+    def activations(x: Any) -> list[Activation]:
+        return activations_in(flat(model(x)))
+
+    X = Rows.in_order({"X": X}, columns_of(model))["X"]
+    (first_row,) = Rows({"X": X}).row(0)
+    with never_dropping():
+        known = activations(as_values(first_row))
+    slopes = defaultdict(list)
+    if known:
+        table = predict(lambda x: [each.slope_as_value() for each in activations(x)], X)
+        for each, column in zip(known, table.T, strict=True):
+            if each.z.inputs:
+                slopes[each.h.label, each.z.inputs[0]].append(column)
+    return slopes

@@ -1,9 +1,21 @@
+import math
+
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
 import viz
-from micrograd_course import Value, datasets, diagnose, grads, losses, nn, pick
+from micrograd_course import (
+    Value,
+    datasets,
+    define_op,
+    diagnose,
+    grads,
+    losses,
+    nn,
+    pick,
+    unit_report,
+)
 from micrograd_course.symptoms import CURES
 
 from .matrix_backprop import backprop, random_problem
@@ -88,3 +100,24 @@ def test_the_plot_has_a_point_for_each_layer_and_a_cross_for_a_zero():
     assert [label.get_text() for label in ax.get_xticklabels()] == ["first", "second"]
     assert ax.lines[0].get_ydata()[1] == sizes["second.weight"] and ax.get_yscale() == "log"
     assert ax.collections[0].get_offsets()[:, 0].tolist() == [0]
+
+
+@pytest.mark.parametrize(
+    "activation",
+    [lambda z: 3 * (2 * z).tanh(), lambda z: z / (1 + abs(z)), lambda z: z.relu() ** 2],
+)
+def test_it_counts_the_flat_units_that_unit_report_lists(activation):
+    model, (X, y) = nn.MLP(2, [8, 1], activation, seed=0), datasets.moons(30)
+    for bias in model.layers[0].bias[:7]:
+        bias.data = -15
+    report = unit_report(model, X)
+    (finding,) = (f for f in diagnose(model, X, y).findings if f.kind in ("dead", "saturated"))
+    assert len(getattr(report, finding.kind)) == 7 and "7 of 8" in finding.evidence
+
+
+def test_an_activation_whose_rules_need_plain_numbers_is_judged_too():
+    erf = define_op("erf", math.erf, lambda x: 2 / math.sqrt(math.pi) * math.exp(-x * x))
+    model = nn.MLP(2, [4, 1], erf, seed=0)
+    for bias in model.layers[0].bias:
+        bias.data = 9
+    assert "saturated" in kinds(model, *datasets.moons(20))

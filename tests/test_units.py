@@ -40,3 +40,16 @@ def test_a_relu_that_is_seldom_on_is_fine():
 def test_only_an_mlp_is_taken():
     with pytest.raises(TypeError, match="MLP but got Layer"):
         unit_report(nn.Layer(1, 1), [1])
+
+
+def test_a_subclass_is_judged_on_what_its_own_call_feeds_it():
+    class Shifted(nn.MLP):
+        def __call__(self, x):
+            return super().__call__(x - 10)
+
+    model = Shifted.from_arrays([([[1]], [0]), ([1], 0)])
+    assert [unit.status for unit in unit_report(model, [1, 2]).units] == ["dead"]
+
+
+def test_a_network_without_activations_has_no_units():
+    assert unit_report(nn.MLP(1, [2, 1], None, seed=0), [1, 2]).units == []
