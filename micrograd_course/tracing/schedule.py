@@ -80,8 +80,13 @@ def _linked(nodes: Sequence[Node]) -> list[Task]:
                 layers[layer] = task
         task_of[node] = task
     for task in reversed(tasks):
-        task.height = 1 + max([user.height for user in task.users], default=0)
+        task.height = max([user.height + _distance(task, user) for user in task.users], default=1)
     return tasks
+
+
+def _distance(task: Task, user: Task) -> int:
+    """A chain of additions counts as one task, or else its first term would hurry ahead alone."""
+    return 0 if task.nodes[0].op is user.nodes[0].op is ops.ADD else 1
 
 
 def _matrices(nodes: Sequence[Node]) -> dict[Group, int]:
@@ -111,6 +116,8 @@ def _kind(task: Task) -> Hashable:
     if node.op is PICKED:  # a shared table is used where it lies, and others are gathered together
         _, table, _, width = node.inputs
         return (*common, node.trains, width, table.per_row or table)
+    if node.op is ops.DETACH and node.inputs[0].constant is not None:
+        return (*common, task.height)  # all are ready from the start, wherever they belong
     if node.op is ops.POWER:  # so that x ** 2 can become x * x
         common += (node.inputs[1].constant,)
     if node.op.vector_rules and len(node.inputs) > 2:

@@ -123,6 +123,21 @@ def test_a_weight_that_equals_an_input_is_grouped_like_the_rest():
     assert shown["v_{1}"].values.ravel().tolist() == [2, 4, 6, 8, 10]
 
 
+@pytest.mark.parametrize("length", [1, 2, 3, 4])
+def test_a_gpts_positions_keep_in_step_however_short_the_word(length):
+    word = list(range(length))
+    model, loss = models.gpt(word)
+    traced = vectorize(lambda x, y: names_gpt.word_loss(model(x), y), model.parameters())
+    traced([word], [word])
+    assert len(grids(viz.draw(loss))) < 70 and len(grids(viz.draw(traced))) < 70
+
+
+def test_each_softmax_has_its_own_detached_maximum():
+    boxes = viz.draw(models.gpt()[1])._scene.boxes
+    detached = [box for box in boxes if "detach" in "".join(text for _, text in box.operation)]
+    assert sorted(box.grids.values.size for box in detached) == [5, 20]
+
+
 def test_a_traced_gpt_has_the_gradients_of_the_scalar_pass():
     model, loss = models.gpt((0, 5, 5))
     traced = vectorize(lambda x, y: names_gpt.word_loss(model(x), y), model.parameters())
