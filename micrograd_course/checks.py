@@ -26,6 +26,11 @@ def leaves(parameters: Any, needed_by: str) -> list[Value]:
     """The given parameters, each once, after checking that each is a leaf."""
     if hasattr(parameters, "parameters"):
         raise TypeError(f"{needed_by} needs a list of Values: pass model.parameters().")
+    if isinstance(parameters, Mapping):
+        raise TypeError(
+            f"{needed_by} needs one flat list of Values, not a dict. If a Module keeps the dict in "
+            "an attribute, its parameters() gives that list."
+        )
     found = as_list(parameters)
     for i, p in enumerate(found):
         if not isinstance(p, Value):

@@ -31,6 +31,7 @@ class Diagnosis(Document):
     findings: list[Finding]
     rows: int  # that were looked at
     rows_in_all: int
+    strays: int = 0  # Values that the loss uses on several rows, and that the model does not hold
 
     def blocks(self) -> Iterator[Block]:
         sample = f"{self.rows:,} of " if self.rows < self.rows_in_all else ""
@@ -41,6 +42,11 @@ class Diagnosis(Document):
             table.append((printable(each.name), f"{each.count:,}", *sizes))
         width = max(len(row[0]) for row in table)
         yield Code("\n".join(f"{a:<{width}} {b:>9} {c:>9} {d:>11}" for a, b, c, d in table))
+        if self.strays:
+            yield (
+                f"The loss also uses {counted(self.strays, 'Value')} that the model does not hold. "
+                "To train and save such a Value, keep it in an attribute."
+            )
         yield Heading(counted(len(self.findings), "finding") if self.findings else "No finding")
         for finding in self.findings:
             yield f"{finding.kind}: {finding.evidence}"
@@ -60,7 +66,10 @@ def diagnose(
     ['vanishing']
     """
     if not isinstance(model, Module):
-        raise TypeError(f"diagnose needs an nn.Module but got {type(model).__name__}.")
+        raise TypeError(
+            f"diagnose needs an nn.Module but got {type(model).__name__}. Write a subclass that "
+            "keeps the weights in an attribute, and runs the model in __call__."
+        )
     if not callable(loss):
         raise TypeError(f"loss is a function such as losses.cross_entropy, not {loss!r}.")
     survey = Survey(model, X, Y, loss)
@@ -68,4 +77,6 @@ def diagnose(
         Group(name, cells.size, survey.weight(name), survey.gradient(name))
         for name, cells in survey.groups.items()
     ]
-    return Diagnosis(groups, findings_in(survey), survey.rows, survey.rows_in_all)
+    return Diagnosis(
+        groups, findings_in(survey), survey.rows, survey.rows_in_all, len(survey.strays)
+    )

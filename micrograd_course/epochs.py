@@ -87,9 +87,12 @@ class Epochs:
     def _next_rate(self, ahead: int = 0) -> float:
         if self._lr is None:
             return self._optimizer.lr
-        return setting(
-            self._lr(self._optimizer.epochs + ahead) if callable(self._lr) else self._lr, "lr"
-        )
+        if not callable(self._lr):
+            return setting(self._lr, "lr")
+        epoch = self._optimizer.epochs + ahead
+        has_earlier_calls = self._optimizer.epochs > len(self._history.loss)
+        remark = ", counting on from the earlier calls of fit," if has_earlier_calls else ""
+        return setting(self._lr(epoch), f"lr for epoch {epoch}{remark}")
 
     def _advance_natively(self, native: NativeEpochs, rate: float, most: int) -> None:
         """As many epochs as need nothing from Python, but few enough for the progress bar."""

@@ -143,6 +143,11 @@ _SEVERAL_CLASSES = " To pick one of several classes, use cross_entropy."
 
 def _paired(output: Any, y: Any, loss: str, advice: str = "") -> tuple[list[Any], list[Any]]:
     outputs, targets = as_list(output), as_list(y)
+    if outputs and isinstance(outputs[0], list | tuple):
+        raise TypeError(
+            f"{loss} takes one list of outputs, but got several. For a sequence, give fit a loss= "
+            "of your own that adds up the positions."
+        )
     if len(outputs) != len(targets) or not outputs:
         raise ValueError(
             f"{loss} needs a target for each output but got "

@@ -75,7 +75,7 @@ def _no_formula(*_: object) -> NoReturn:
     )
 
 
-INDEX = checked_index("pick", "the table's length", "entry {} of {}")
+INDEX = checked_index("pick", "the table's length", "index {} in a table of {}")
 # Only traced code has these two. Its plan turns them into a gather, and a scatter going back.
 WHOLE_TABLE = Op("table", _no_formula, _no_formula)  # its inputs are all the cells
 PICKED = Op("picked", _no_formula, _no_formula)  # inputs: INDEX, WHOLE_TABLE, column, width

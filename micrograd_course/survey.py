@@ -18,7 +18,7 @@ from .record import Record
 from .state import State
 from .tracing.dataset import Dataset
 from .tracing.trace import flat
-from .training import columns_of
+from .training import columns_of, parameters_to_train
 
 ENOUGH_ROWS, ENOUGH_EDGES = 256, 1_000_000  # whichever comes first
 FEWEST_ROWS = 8
@@ -29,15 +29,18 @@ class Survey:
     """It takes the rows in a seeded random order, and changes no .grad."""
 
     def __init__(self, model: Module, X: Any, Y: Any, loss: Callable[[Any, Any], Value]) -> None:
-        self.parameters = model.parameters()
-        if not self.parameters:
-            raise ValueError(f"This {type(model).__name__} has no parameters, so it cannot learn.")
+        self.parameters = parameters_to_train(model)
         self.index = {p: i for i, p in enumerate(self.parameters)}
-        self.groups = _groups(model, self.index)  # each is an array of those indexes
+        arrays = State(model).cells
+        self.groups = _groups(arrays, self.index)  # each is an array of those indexes
         self.sums, self.squares = np.zeros((2, len(self.parameters)))  # of the rows' gradients
         self.first_use = np.full(len(self.parameters), np.inf)  # its place in the forward pass
         self.slopes: dict[int, list[float]] = defaultdict(list)  # for a unit, by its first weight
         self.inputs: dict[int, list[float]] = defaultdict(list)  # for a column that meets a weight
+        self.fed_by: dict[str, set[str]] = defaultdict(set)  # groups whose results a group works on
+        self.strays: set[Value] = set()  # leaves that several rows use, and the model does not hold
+        self._met: set[Value] = set()
+        self._held = {x for cells in arrays.values() for x in cells.flat}
         self.losses: list[float] = []
         self.largest_target = 0.0
 
@@ -80,6 +83,9 @@ class Survey:
         self._add_gradients(record)
         self._add_slopes(record, set(flat(output)))
         self._add_inputs(record, flat(inputs))
+        self._add_strays(record)
+        if self.rows <= FEWEST_ROWS:
+            self._add_feeding(record)
         return sum(len(node.inputs) for node in record.nodes)
 
     def _add_gradients(self, record: Record) -> None:
@@ -107,11 +113,29 @@ class Survey:
             if entry not in unseen:
                 self.inputs[column].append(entry.data)
 
+    def _add_strays(self, record: Record) -> None:
+        others = {x for x in record.value.keys() - self._held if not x.op}
+        self.strays |= others & self._met
+        self._met |= others
 
-def _groups(model: Module, index: dict[Value, int]) -> dict[str, Any]:
+    def _add_feeding(self, record: Record) -> None:
+        group_of = {
+            self.parameters[i]: name for name, cells in self.groups.items() for i in cells.flat
+        }
+        behind: dict[Value, set[str]] = {}  # the groups that a node was computed from
+        for node in record.nodes:
+            if node.op:
+                own = set(filter(None, map(group_of.get, node.inputs)))
+                earlier = set[str]().union(*filter(None, map(behind.get, node.inputs)))
+                behind[node] = own | earlier
+                for name in own:
+                    self.fed_by[name] |= earlier
+
+
+def _groups(arrays: dict[str, Any], index: dict[Value, int]) -> dict[str, Any]:
     """The parameters under their names in state_dict. Frozen Values are left out."""
     groups = {}
-    for name, cells in State(model).cells.items():
+    for name, cells in arrays.items():
         places = np.array([index.get(cell, -1) for cell in cells.flat]).reshape(cells.shape)
         if (places >= 0).any():
             groups[name] = np.atleast_1d(places) if (places >= 0).all() else places[places >= 0]

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -98,27 +98,52 @@ def _cut_off(survey: Survey) -> Iterator[Finding]:
 
 
 def _out_of_proportion(survey: Survey) -> Iterator[Finding]:
-    """A layer is as lively as its liveliest group. Layers go in the order of their use."""
-    layers = defaultdict(list)
-    for name in sorted(survey.groups, key=lambda name: survey.first_use[survey.groups[name]].min()):
-        if survey.gradient(name) != 0:
-            layer, _, part = name.rpartition(".")
-            layers[layer if part in ("weight", "bias") else name].append(name)
-    names = [max(groups, key=survey.gradient) for groups in layers.values()]
-    if not names:
+    """A small gradient is no fault if a large one gets past it, as with attention's keys."""
+    size = _size_of_each_layer(survey)
+    if not size:
         return
-    sizes = np.nan_to_num([survey.gradient(name) for name in names], nan=np.inf, posinf=np.inf)
-    low, high = int(sizes.argmin()), int(sizes.argmax())
-    smallest, largest = (f"{number(sizes[i], 2)} at {names[i]}" for i in (low, high))
-    is_spread = sizes[high] > SPREAD * sizes[low]
-    if sizes[high] > HUGE * max(1.0, survey.largest_target):
-        yield Finding("exploding", (names[high],), f"The gradient reaches {largest}.")
-    elif is_spread and low < high:
-        evidence = f"Going back, the gradient falls from {largest} to {smallest}."
-        yield Finding("vanishing", (names[low],), evidence)
-    elif is_spread and sizes[high] > 1:
-        evidence = f"Going back, the gradient grows from {smallest} to {largest}."
-        yield Finding("exploding", (names[high],), evidence)
+    fed_by = {name: _layers_feeding(name, size, survey) for name in size}
+
+    def at(name: str) -> str:
+        return f"{number(size[name], 2)} at {name}"
+
+    def is_dwarfed(names: set[str], by: str) -> bool:
+        return all(SPREAD * size[name] < size[by] for name in names)
+
+    high = max(size, key=size.__getitem__)
+    if size[high] > HUGE * max(1.0, survey.largest_target):
+        yield Finding("exploding", (high,), f"The gradient reaches {at(high)}.")
+        return
+    for low in sorted(size, key=size.__getitem__):
+        later = {name for name in size if low in fed_by[name]}
+        top = max(later, key=size.__getitem__, default=low)
+        if is_dwarfed({low, *fed_by[low]}, by=top):
+            evidence = f"Going back, the gradient falls from {at(top)} to {at(low)}."
+            yield Finding("vanishing", (low,), evidence)
+            return
+        if size[high] > 1 and high in fed_by[low] and is_dwarfed({low, *later}, by=high):
+            evidence = f"Going back, the gradient grows from {at(low)} to {at(high)}."
+            yield Finding("exploding", (high,), evidence)
+            return
+
+
+def _layer_of(group: str) -> str:
+    layer, _, part = group.rpartition(".")
+    return layer if part in ("weight", "bias") else group
+
+
+def _size_of_each_layer(survey: Survey) -> dict[str, float]:
+    """A layer goes by the name of its group with the largest gradient. A NaN counts as infinite."""
+    layers = defaultdict(list)
+    for name in survey.groups:
+        if (size := survey.gradient(name)) != 0:
+            layers[_layer_of(name)].append((math.inf if math.isnan(size) else size, name))
+    return {name: size for size, name in map(max, layers.values())}
+
+
+def _layers_feeding(name: str, layers: Iterable[str], survey: Survey) -> set[str]:
+    feeding = set(map(_layer_of, survey.fed_by[name]))
+    return {other for other in layers if _layer_of(other) in feeding}
 
 
 def _listed(names: list[str]) -> str:

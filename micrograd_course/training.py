@@ -58,6 +58,15 @@ def columns_of(model: object) -> list[Columns]:
     return getattr(model, "_fitted_columns", [])
 
 
+def parameters_to_train(model: Module) -> list[Value]:
+    if not (parameters := model.parameters()):
+        raise ValueError(
+            f"This {type(model).__name__} has no parameters, so it cannot learn. Keep its Values "
+            "in an attribute: self.weights may be any nest of lists and dicts."
+        )
+    return parameters
+
+
 def fit(
     model: Callable[[Any], Any],
     X: Any,
@@ -85,7 +94,7 @@ def fit(
     Ctrl-C ends the call and keeps the progress. If training diverges, optim.Diverged is raised,
     and the model has the best weights that the call saw.
     """
-    parameters = model.parameters() if isinstance(model, Module) else None
+    parameters = parameters_to_train(model) if isinstance(model, Module) else None
     chosen = _optimizer_for(model, parameters, optimizer)
     if not callable(loss):
         raise TypeError(f"loss is a function such as losses.cross_entropy, not {loss!r}.")

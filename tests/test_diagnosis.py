@@ -5,6 +5,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import viz
+from demos import names_gpt
 from micrograd_course import (
     Value,
     datasets,
@@ -121,3 +122,51 @@ def test_an_activation_whose_rules_need_plain_numbers_is_judged_too():
     for bias in model.layers[0].bias:
         bias.data = 9
     assert "saturated" in kinds(model, *datasets.moons(20))
+
+
+@pytest.mark.parametrize("spread", [0.08, 0.02])
+def test_a_fresh_gpt_is_healthy_though_its_keys_have_small_gradients(spread):
+    model = names_gpt.GPT(5)
+    for weight in model.parameters():
+        weight.data *= spread / 0.08
+    report = diagnose(model, [[0, 1, 2], [3, 4, 1]], [[1, 2, 0], [4, 1, 0]], names_gpt.word_loss)
+    sizes = {group.name: group.gradient for group in report.groups}
+    assert report.findings == [] and (spread > 0.02 or sizes["out"] > 1000 * sizes["key"])
+
+
+def test_a_gradient_that_vanishes_in_the_second_of_two_towers_is_found():
+    class Towers(nn.Module):
+        def __init__(self):
+            self.short, self.tall = (
+                nn.MLP(2, [4, 1], seed=0),
+                nn.MLP(2, [8] * 8 + [1], "sigmoid", seed=0),
+            )
+
+        def __call__(self, x):
+            return self.short(x) + self.tall(x)
+
+    (finding,) = diagnose(Towers(), *datasets.moons(20)).findings
+    assert finding.kind == "vanishing" and finding.where[0].startswith("tall.layers.0")
+
+
+def test_a_gradient_that_grows_going_back_is_exploding_before_it_is_huge():
+    model = nn.MLP.from_arrays([([[1e-4]], None), ([[10.0]], None)], None)
+    (finding,) = diagnose(model, [1, 2], [1, 1]).findings
+    assert finding.kind == "exploding" and "grows from" in finding.evidence
+
+
+def test_values_that_the_model_uses_but_does_not_hold_are_counted():
+    table = [Value(1), Value(2), Value(3)]
+
+    class Half(nn.Module):
+        def __init__(self):
+            self.w, self.frozen = Value(1), Value(2)
+
+        def parameters(self):
+            return [self.w]
+
+        def __call__(self, i):
+            return self.w * pick(table, i) * self.frozen + Value(5)
+
+    assert "also uses 2 Values" in str(diagnose(Half(), [0, 1, 0, 1], [0, 0, 0, 0]))
+    assert "also uses" not in str(diagnose(*patient("none", 0)))

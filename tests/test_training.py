@@ -1,6 +1,7 @@
 import copy
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -337,3 +338,28 @@ def test_a_sequence_models_usual_first_mistakes_get_their_cures():
         fit(nn.MLP(1, [1]), [[1], [2, 3]], None)
     with pytest.raises(TypeError, match="one flat list"):
         optim.Adam([[Value(1)], [Value(2)]])
+
+
+def test_the_slips_of_porting_a_script_are_named():
+    weights = {"w": [Value(1)]}
+
+    class Wrapper(nn.Module):
+        def __call__(self, x):
+            return weights["w"][0] * x
+
+    for options in ({}, {"optimizer": optim.Adam(weights["w"])}):
+        with pytest.raises(ValueError, match=r"Wrapper has no parameters.* in an attribute"):
+            fit(Wrapper(), [1], [1], **options)
+    with pytest.raises(TypeError, match="flat list of Values, not a dict"):
+        optim.Adam(weights)
+    with pytest.raises(TypeError, match=r"pass \[X\]"):
+        predict(lambda word: [weights["w"][0] * letter for letter in word], [0, 1])
+    with pytest.raises(TypeError, match=r"squared_error takes one list.* loss="):
+        fit(lambda word: [[x, x] for x in word], [[0, 1]], [[1, 0]], **options)
+
+
+def test_a_schedule_that_runs_out_in_a_second_call_says_why():
+    train = partial(fit, nn.MLP(1, [1], seed=0), [1], [1], epochs=4, lr=lambda e: 0.1 - e / 40)
+    train()
+    with pytest.raises(ValueError, match="lr for epoch 5, counting on from the earlier calls"):
+        train()

@@ -94,6 +94,8 @@ class Audit:
             if self._on_plain_numbers(rows, 0) is not None:
                 reason = refusals.ONLY_ON_NUMBERS.format(error=failure)
                 raise refusals.refusal(refusals.line_that_raised(failure), reason) from failure
+        if isinstance(failure, TypeError) and rows.shapes[0] == ():
+            failure.add_note(refusals.BARE_NUMBERS)
         is_about_the_row = isinstance(failure, ArithmeticError | ValueError)
         raise in_row(failure, int(rows.numbers[0])) if is_about_the_row else failure
 

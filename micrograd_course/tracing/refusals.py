@@ -19,8 +19,9 @@ _PICK = "To look something up by number, write pick(table, x) in place of table[
 
 FOR_USE = {
     Use.LOOK: f"looks at a Value's number (by if, a comparison, max, min or .data). {_ONE_ROW} Use "
-    "maximum(a, b), minimum(a, b), .relu() or .step(): `a if x >= 0 else b` is "
-    "b + (a - b) * x.step(). For a number that passes no gradient, use .detach().",
+    "maximum(xs), minimum(xs), .relu() or .step(): `a if x >= 0 else b` is "
+    "b + (a - b) * x.step(). For a number that passes no gradient, use .detach(): a softmax's "
+    "max(x.data for x in xs) is maximum(xs).detach().",
     Use.FLOAT: "needs a plain number, but here even the data are Values. Use a Value's own "
     "methods or NumPy's functions, such as x.exp() or np.exp(x) in place of math.exp(x).",
     Use.INDEX: f"needs a whole number, but here even the data are Values. {_PICK}",
@@ -34,6 +35,7 @@ ONLY_ON_NUMBERS = (
     "works on plain numbers but not on Values, and here even the data are Values ({error}). "
     "Work that out beforehand, and pass it as one more array of data."
 )
+BARE_NUMBERS = "Each row of X is one number. If the function takes X as a whole, pass [X]."
 RANDOM = (
     "draws random numbers, which would be drawn once and used for every row. For dropout, use "
     "nn.Dropout. Pass other noise as one more array of data, and build the model outside."
