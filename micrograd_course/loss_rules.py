@@ -163,3 +163,14 @@ LOG_ADD_EXP = Op(
 )
 EQUALS = Op("equals", equal, lambda a, b, y: (0.0, 0.0))
 CLASS_INDEX = checked_index("class", "the number of logits", "class {} of {}")
+
+# Each of these takes the outputs, and then the targets.
+LOSSES = (
+    SQUARED_ERROR,
+    HALF_SQUARED_ERROR,
+    HINGE,
+    BINARY_CROSS_ENTROPY,
+    BINARY_LOG_LOSS,
+    CROSS_ENTROPY,
+    LOG_LOSS,
+)

@@ -1,12 +1,13 @@
 """A plan's nodes as named matrices: one for each step, and one for each array of leaves."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from .. import ops
 from ..attribute_paths import arrays_holding
+from ..loss_rules import LOSSES
 from ..roles import Role
 from ..text.formulas import Formula, Name, Number
 from ..text.labels import standard_form
@@ -36,6 +37,9 @@ class Matrices:
         self._plan = plan
         self._home: dict[Node, Matrix] = {}
         self._constants: dict[tuple[Node, ...], Matrix] = {}
+        self._parts: dict[Matrix, dict[frozenset[Node], int]] = defaultdict(
+            dict
+        )  # and their numbers
         self._times = Counter[str]()
         self._parameters = {node for x, node in plan.leaves.items() if x.role == Role.PARAMETER}
         self._add_arrays()
@@ -54,8 +58,11 @@ class Matrices:
             names = [matrix.name for matrix in sources]
             return f"[{'; '.join(names if len(names) <= 3 else [*names[:2], '…'])}]"
         (first,) = sources
-        is_whole = set(map(self._original, nodes)).issuperset(first.nodes)
-        return first.name if is_whole else f"{first.name}[…]"
+        entries = frozenset(map(self._original, nodes)).intersection(first.nodes)
+        if entries.issuperset(first.nodes):
+            return first.name
+        parts = self._parts[first]
+        return f"{first.name}[part {parts.setdefault(entries, len(parts) + 1)}]"
 
     def term(self, nodes: Sequence[Node]) -> Formula:
         first = self._original(nodes[0])
@@ -100,10 +107,10 @@ class Matrices:
         elif has_many_operands(step):
             sources += self._sources([node for column in step.columns for node in column])
         else:
-            is_loss = step.op.name.endswith(("error", "entropy", "loss", "hinge"))
             for k, column in enumerate(step.columns):
                 width = len(step.nodes) if isinstance(step, Reduction) else 1
-                sources += self._sources(column, "y" if is_loss and k else "u", width)
+                is_target = step.op in LOSSES and k > 0
+                sources += self._sources(column, "y" if is_target else "u", width)
         self._add(Matrix(_name(nodes, name), nodes, columns, step, list(dict.fromkeys(sources))))
 
     def _sources(self, nodes: Sequence[Node], name: str = "u", columns: int = 1) -> list[Matrix]:

@@ -22,7 +22,6 @@ from ..text.formulas import (
     transposed,
 )
 from ..text.notation import counted
-from .block_names import BlockNames
 from .matrices import Matrices
 from .plan import Entrywise, Gather, Plan, Product, Reduction, Step
 from .sums import Node
@@ -33,14 +32,13 @@ MEAN = "L"  # of the rows' losses, each of which is ℓ
 class MatrixView(Document):
     """Each step of both passes with its shapes. A matrix has a column for each of the n rows."""
 
-    def __init__(
-        self, plan: Plan, names: Matrices | None = None, root: str = MEAN, is_batch: bool = True
-    ) -> None:
-        self.plan, self._names = plan, names or BlockNames(plan)
-        self._root, self._is_batch = root, is_batch
+    def __init__(self, plan: Plan, root: str = MEAN, is_batch: bool = True) -> None:
+        self.plan, self._root, self._is_batch = plan, root, is_batch
+        self.matrices = Matrices(plan, "ℓ" if is_batch else root)
 
     def blocks(self) -> Iterator[Block]:
-        steps, seed = self.plan.steps, self._gradient(self.plan.outputs)
+        steps = [matrix.step for matrix in self.matrices.all if matrix.step]
+        seed = self._gradient(self.plan.outputs)
         yield Heading(f"Forward: {counted(len(steps), 'step')}, with a column for each of n rows")
         yield from map(self.forward, steps)
         yield Heading("Backward: a gradient with several lines is their sum")
@@ -50,9 +48,9 @@ class MatrixView(Document):
                 yield from self.backward(step)
 
     def forward(self, step: Step) -> Equation:
-        term = self._names.term
+        term = self.matrices.term
         if isinstance(step, Product):
-            (W, b), (m, k) = self._names.weights_and_bias(step), step.shape
+            (W, b), (m, k) = self.matrices.weights_and_bias(step), step.shape
             formula: Formula = matrix_times(Name(W), term(step.inputs))
             if step.has_bias:
                 formula = plus(formula, Name(b))
@@ -72,19 +70,21 @@ class MatrixView(Document):
         if isinstance(step, Product):
             yield from self._product_back(step)
         elif isinstance(step, Gather):
-            scattered = call("scatter", self._gradient(step.nodes), self._names.term(step.indices))
+            scattered = call(
+                "scatter", self._gradient(step.nodes), self.matrices.term(step.indices)
+            )
             yield Equation([self._gradient(step.cells), scattered], "added to what each row picked")
         else:
             yield from self._entrywise_back(step)
 
     def _gradient(self, nodes: Sequence[Node]) -> Formula:
-        return Derivative(self._root, self._names.label(nodes))
+        return Derivative(self._root, self.matrices.label(nodes))
 
     def _product_back(self, step: Product) -> Iterator[Equation]:
-        (W, b), (m, k), n = self._names.weights_and_bias(step), step.shape, _columns(step)
+        (W, b), (m, k), n = self.matrices.weights_and_bias(step), step.shape, _columns(step)
         dz = self._gradient(step.nodes)
         if any(w.trains for w in step.weights):
-            formula = matrix_times(dz, transposed(self._names.term(step.inputs)))
+            formula = matrix_times(dz, transposed(self.matrices.term(step.inputs)))
             yield Equation(
                 [Derivative(self._root, W), formula], f"product: ({m} × {n}) @ ({n} × {k})"
             )
@@ -97,13 +97,13 @@ class MatrixView(Document):
 
     def _entrywise_back(self, step: Entrywise) -> Iterator[Equation]:
         columns = [column for column in step.columns if column]
-        inputs, result = [self._names.term(x) for x in columns], self._names.label(step.nodes)
+        inputs, result = [self.matrices.term(x) for x in columns], self.matrices.label(step.nodes)
         written = wording.vector_slope if isinstance(step, Reduction) else wording.slope_formula
         for i, column in enumerate(columns):
             if not any(node.trains for node in column):
                 continue
             local = written(step.op, i, inputs, Name(result))
-            local = local or Derivative(result, self._names.label(column))
+            local = local or Derivative(result, self.matrices.label(column))
             formula: Formula = entrywise(self._gradient(step.nodes), _on_matrices(local))
             used = [node for node in column if not node.is_padding]
             remark = _shape(list(dict.fromkeys(used)))

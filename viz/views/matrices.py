@@ -12,7 +12,7 @@ from micrograd_course.text.notation import Part, counted, label_parts, typeset_n
 from micrograd_course.text.precedence import Binding
 from micrograd_course.text.styles import Style
 from micrograd_course.tracing.batch import BatchLoss
-from micrograd_course.tracing.matrices import Matrices, Matrix, has_many_operands
+from micrograd_course.tracing.matrices import Matrix, has_many_operands
 from micrograd_course.tracing.matrix_view import MatrixView
 from micrograd_course.tracing.plan import Entrywise
 from micrograd_course.tracing.sums import Node
@@ -25,6 +25,7 @@ from ..scene import Arrow, Box, Grids, Kind, Scene
 from .operations import FORWARD
 
 MOST_WITH_RULES = 20  # boxes; a larger picture leaves out the formulas of the backward pass
+PART = r"\[part \d+\]"  # after a name
 LEGEND = [
     FORWARD,
     (palette.BACKWARD, "Backward: each gradient has the shape of its matrix."),
@@ -38,7 +39,7 @@ class _InPicture(Style):
 
     def binding(self, formula: Formula) -> Binding:
         is_word = isinstance(formula, Name) and re.fullmatch(
-            r"[\w.{}]+(\[…\])?|\[.*\]", formula.label
+            rf"[\w.{{}}]+({PART})?|\[.*\]", formula.label
         )
         return Binding.ATOM if is_word else super().binding(formula)
 
@@ -48,7 +49,7 @@ class _InPicture(Style):
         return super().power(base, exponent)
 
     def variable(self, label: str) -> str:
-        return self.name(label) if " " not in label else super().variable(label)
+        return self.name(label) if " " not in re.sub(PART, "", label) else super().variable(label)
 
 
 def matrices_scene(worked: Worked, label: object) -> Scene:
@@ -70,9 +71,9 @@ def batch_scene(batch_loss: BatchLoss) -> Scene:
 
 def _scene(worked: Worked, root: str, remark: str) -> Scene:
     check_boxes(len(worked.plan.steps))  # first, as there is a box for each
-    matrices = Matrices(worked.plan, "ℓ" if worked.is_batch else root)
+    formulas = MatrixView(worked.plan, root, worked.is_batch)
+    matrices = formulas.matrices
     check_boxes(len(matrices.all))
-    formulas = MatrixView(worked.plan, matrices, root, worked.is_batch)
     uses = Counter(source for matrix in matrices.all for source in matrix.sources)
     shared = [matrix.name for matrix, count in uses.items() if count > 1]
     box_of, arrows = dict[Matrix, Box](), list[Arrow]()
@@ -123,7 +124,7 @@ def _rules(equations: list[Equation], shared: list[str]) -> list[list[Part]]:
     rules, gradients = [], [equation.sides[0] for equation in equations]
     for gradient, formula in (equation.sides for equation in equations):
         assert isinstance(gradient, Derivative)
-        names = re.split(r"\[…\]|[\[\];] ?", gradient.to)
+        names = re.split(rf"{PART}|[\[\];] ?", gradient.to)
         is_share = gradients.count(gradient) > 1 or any(name in names for name in [*shared, "…"])
         rules.append([*_typeset(gradient), ("", " += " if is_share else " = "), *_typeset(formula)])
     return rules
