@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .advice import Cause
+from .faults import Finding, cause_of_crash
 from .operations import Operation
 from .report import Stage
-from .traversal import Finding, Traversal, cause_of_crash
+from .traversal import Traversal
 from .trials import Trial
 
 EVERYWHERE = (Cause.UPSTREAM, Cause.OVERWRITES, Cause.COUNTED_ONCE)  # may lie in shared code

@@ -1,22 +1,13 @@
 """Faults of the backward pass as a whole. Each may look like a fault of every operation."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 from . import expressions
 from .advice import Cause
+from .faults import Finding, cause_of_crash
 from .operations import SIMPLEST, Operation, Operations
 from .report import Stage
-from .subject import NoNode
 from .trials import Trial, first_failure, is_close
-
-
-@dataclass(frozen=True)
-class Finding:
-    cause: Cause
-    trial: Trial
-    stage: Stage
-    operation: Operation | None = None  # if it lies in one
 
 
 class Traversal:
@@ -121,10 +112,3 @@ class Traversal:
                 if not is_close(trial.got.gradients["a"], shared * slope):
                     return Finding(Cause.ORDER, trial, Stage.ORDER)
         return None
-
-
-def cause_of_crash(trial: Trial) -> Cause:
-    if f"unhashable type: '{trial.subject.name}'" in trial.crash:
-        return Cause.UNHASHABLE
-    causes = {NoNode: Cause.NO_NODE, NameError: Cause.UNKNOWN_NAME, RecursionError: Cause.ENDLESS}
-    return causes.get(type(trial.got.error), Cause.CRASH)
