@@ -1,4 +1,4 @@
-"""Give each student on a roster a homework of their own."""
+"""micrograd-course assign: from a roster to a folder of sheets."""
 
 import argparse
 from pathlib import Path
@@ -10,7 +10,7 @@ from .output import say
 
 def declare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    parser.description = f"{__doc__} Run it again to add late students."
+    parser.epilog = "Run it again to add late students."
     add("roster", type=Path, help="a CSV, TSV or xlsx table with a column of ids")
     add("--kind", nargs="+", choices=KINDS, help="one for each problem (default: relu)")
     add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="where it all goes")

@@ -1,4 +1,4 @@
-"""Check an engine of your own, or a whole class's, and name the bugs."""
+"""micrograd-course check: from students' files to reports on their engines."""
 
 import argparse
 import json
@@ -21,7 +21,7 @@ MOST_SECONDS = 86_400
 
 def declare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    parser.description = f"{__doc__} This runs each file with your rights: it is no sandbox."
+    parser.epilog = "This runs each file with your rights: it is no sandbox."
     add("files", type=Path, nargs="+", metavar="FILE", help=".py or .ipynb, or a folder of them")
     add("--class", dest="class_name", metavar="NAME", help="the engine (default: it is found)")
     add("--data", metavar="NAME", help="its number (default: data, val or value)")

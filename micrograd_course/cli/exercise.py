@@ -1,4 +1,4 @@
-"""Print a problem, or its key."""
+"""micrograd-course exercise: from a seed to a sheet."""
 
 import argparse
 import re

@@ -1,4 +1,4 @@
-"""Mark a class's answers, and write the gradebook, the feedback and a summary."""
+"""micrograd-course mark: from a class's answers to a gradebook."""
 
 import argparse
 from pathlib import Path
@@ -10,7 +10,6 @@ from .output import add_output, say
 
 def declare(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    parser.description = __doc__
     add("folder", type=Path, help="the folder that assign wrote")
     add("answers", type=Path, nargs="+", help="CSV, TSV or xlsx tables, or folders of them")
     add_output(parser, "the gradebook: .csv .tsv .xlsx (default: grades.csv in the folder)")

@@ -1,4 +1,4 @@
-"""Write a starter file for an engine of your own."""
+"""micrograd-course start: a copy of teach/engines/starter.py for a student to fill in."""
 
 import argparse
 import re
@@ -12,7 +12,7 @@ USUAL_NAME = "my_engine.py"
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    parser.description = f"{__doc__} It never replaces a file."
+    parser.epilog = "It never replaces a file."
     add_output(parser, f"the new file (default: {USUAL_NAME})")
     parser.set_defaults(run=run)
 

@@ -3,9 +3,6 @@
 import argparse
 import math
 
-from viz import draw, step_through
-from viz.picture import SUFFIXES, checked_suffix
-
 from .. import Worksheet, lecture
 from .output import say
 
@@ -18,22 +15,31 @@ def declare(parser: argparse.ArgumentParser) -> None:
         "-o",
         "--output",
         metavar="FILE",
-        help=f"the picture, as {' '.join(SUFFIXES)} (default: backprop.svg)",
+        help="the picture: .svg .png .pdf .dot .html (default: backprop.svg)",
     )
     add("--steps", action="store_true", help="a step at a time: slides as .pdf, or a page as .html")
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
+    # Imported here, because `declare` runs for every command and only this one draws.
+    from viz import LayoutError, draw, step_through
+    from viz.picture import checked_suffix
+
     output = args.output or ("steps.html" if args.steps else "backprop.svg")
-    if checked_suffix(output) not in (".pdf", ".html") and args.steps:
+    suffix = checked_suffix(output)
+    if args.steps and suffix not in (".pdf", ".html"):
         raise ValueError(f"Steps are saved as .pdf or .html, which {output} is not.")
     inputs = [number for group in args.x for number in group]
     if len(inputs) != 2 or len(args.y) != 1:
         raise ValueError("Give two inputs and one target, as in --x 1 2 --y 1.")
     net = lecture.worked_example(x=inputs, y=args.y)
     print(Worksheet(net.model, inputs, args.y), flush=True)
-    (step_through if args.steps else draw)(net.loss).save(output)
+    try:
+        picture = step_through(net.loss) if args.steps else draw(net.loss)
+    except LayoutError as error:
+        raise TimeoutError(error) from None  # which main reports in one line
+    picture.save(output)
     say(f"\nWrote {output}")
 
 

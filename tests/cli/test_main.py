@@ -81,3 +81,20 @@ def test_every_command_writes_its_file_as_utf8(run, tmp_path, arguments, start):
     assert (
         file.read_text(encoding="utf-8").startswith(start) and f"Wrote {file.name}" in done.stdout
     )
+
+
+def test_a_command_loads_only_what_it_uses(tmp_path):
+    def loaded_by(command):
+        program = (
+            "import sys; from micrograd_course.cli.main import main; "
+            "assert main(sys.argv[1:]) == 0; print(*sys.modules, file=sys.stderr)"
+        )
+        arguments = [sys.executable, "-c", program, *command.split()]
+        done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, check=True)
+        parts = {part for module in done.stderr.split() for part in module.split(".")}
+        return parts & {"viz", "classroom", "examination", "processes"}
+
+    (tmp_path / "roster.csv").write_text("id\n007\n")
+    assert loaded_by("exercise --seed 1") == loaded_by("start") == set()
+    assert loaded_by("assign roster.csv -o hw") == loaded_by("mark hw hw/key.csv") == {"classroom"}
+    assert loaded_by("check my_engine.py") == {"processes"}

@@ -5,9 +5,7 @@ import io
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 
-from .examination import Examination
 from .report import Report
-from .subject import Subject
 
 
 def check_engine(
@@ -28,6 +26,10 @@ def check_engine(
     >>> check_engine(Value).bugs
     []
     """
+    # Imported here, so that `import micrograd_course` does not load the whole checker.
+    from .examination import Examination
+    from .subject import Subject
+
     with _quietly():
         examination = Examination(Subject(cls, data, grad, backward, methods))
     for stage, examine in examination.stages().items():
