@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .advice import Cause
-from .faults import Finding, cause_of_crash
+from .faults import Fault, cause_of_crash
 from .operations import Operation
 from .report import Stage
 from .traversal import Traversal
@@ -14,15 +14,15 @@ from .trials import Trial
 EVERYWHERE = (Cause.UPSTREAM, Cause.OVERWRITES, Cause.COUNTED_ONCE)  # may lie in shared code
 
 
-def wrong_value(operation: Operation) -> Finding | None:
-    trial, stage = operation.value, operation.spelling.stage
+def value_fault(operation: Operation) -> Fault | None:
+    trial, stage = operation.wrong_value, operation.spelling.stage
     if operation.is_missing or not trial:
         return None
     cause = Cause.REFLECTED if stage is Stage.REFLECTED else Cause.VALUE
-    return Finding(cause_of_crash(trial) if trial.got.error else cause, trial, stage, operation)
+    return Fault(cause_of_crash(trial) if trial.got.error else cause, trial, stage, operation)
 
 
-def wrong_gradient(operation: Operation, traversal: Traversal) -> Finding | None:
+def gradient_fault(operation: Operation, traversal: Traversal) -> Fault | None:
     """The first thing that is wrong with the gradients of an operation whose value is right."""
     if not operation.works or operation.lacks_its_slope:
         return None
@@ -37,61 +37,59 @@ def wrong_gradient(operation: Operation, traversal: Traversal) -> Finding | None
                 cause = Cause.REFLECTED
             elif cause is Cause.SLOPE and trial.passes_nothing:
                 cause = Cause.NO_SLOPE
-            return Finding(cause, trial, stage, operation)
+            return Fault(cause, trial, stage, operation)
     return None
 
 
 def _gradient_trials(operation: Operation) -> Iterator[tuple[Cause, Trial | None]]:
     """Each assumes that those before it have passed."""
-    yield Cause.SLOPE, operation.slope
+    yield Cause.SLOPE, operation.wrong_slope
     yield Cause.DEAD_END, operation.dead_end
-    yield Cause.UPSTREAM, operation.upstream
-    yield Cause.OVERWRITES, operation.second_use
-    yield Cause.COUNTED_ONCE, operation.same_input
+    yield Cause.UPSTREAM, operation.wrong_upstream
+    yield Cause.OVERWRITES, operation.wrong_second_use
+    yield Cause.COUNTED_ONCE, operation.wrong_same_input
 
 
-def is_its_own(finding: Finding, traversal: Traversal) -> bool:
+def is_its_own(fault: Fault, traversal: Traversal) -> bool:
     """Whether neither the traversal nor an operation that this one is built from explains it."""
-    operation, trial = finding.operation, finding.trial
+    operation, trial = fault.operation, fault.trial
     assert operation
-    if any(wrong_value(other) for other in operation.rests_on):
+    if any(value_fault(other) for other in operation.rests_on):
         return False
     if not trial.backward:
         return True
-    if traversal.stops_short and (trial.passes_nothing or finding.cause is not Cause.SLOPE):
+    if traversal.stops_short and (trial.passes_nothing or fault.cause is not Cause.SLOPE):
         return False
     if operation.calls and (traversal.stops_short or traversal.order or traversal.identity):
         return False  # it is a graph of several nodes
-    return not any(wrong_gradient(other, traversal) for other in operation.rests_on)
+    return not any(gradient_fault(other, traversal) for other in operation.rests_on)
 
 
-def merged(findings: list[Finding], operations: list[Operation]) -> list[Finding]:
-    """One finding for a fault that every operation has, and one for an error that several raise."""
+def merged(faults: list[Fault], operations: list[Operation]) -> list[Fault]:
+    """One fault for a fault that every operation has, and one for an error that several raise."""
     for cause in EVERYWHERE:
-        alike = [finding for finding in findings if finding.cause is cause]
-        symbols = {finding.operation.spelling.symbol for finding in alike if finding.operation}
+        alike = [fault for fault in faults if fault.cause is cause]
+        symbols = {fault.operation.spelling.symbol for fault in alike if fault.operation}
         is_spared = any(_is_spared(operation, cause) for operation in operations)
         if len(symbols) > 1 and not is_spared:
-            rest = [finding for finding in findings if finding.cause is not cause]
-            findings = [*rest, replace(alike[0], operation=None)]
-    groups: dict[object, list[Finding]] = {}
-    for finding in findings:
-        symbol = finding.operation.spelling.symbol if finding.operation else ""
-        key = (
-            finding.trial.crash if finding.trial.is_in_their_code else (finding.cause.kind, symbol)
-        )
-        groups.setdefault(key, []).append(finding)
+            rest = [fault for fault in faults if fault.cause is not cause]
+            faults = [*rest, replace(alike[0], operation=None)]
+    groups: dict[object, list[Fault]] = {}
+    for fault in faults:
+        symbol = fault.operation.spelling.symbol if fault.operation else ""
+        key = fault.trial.crash if fault.trial.is_in_their_code else (fault.cause.kind, symbol)
+        groups.setdefault(key, []).append(fault)
     return [_where_it_lies(group) for group in groups.values()]
 
 
-def _where_it_lies(alike: list[Finding]) -> Finding:
+def _where_it_lies(alike: list[Fault]) -> Fault:
     """An error that several operations raise lies in the one that it names, or else in none."""
     placed = [(x, x.operation.spelling) for x in alike if x.operation]
     if len({spelling.symbol for _, spelling in placed}) <= 1:
         return alike[0]
-    for finding, spelling in placed:
-        if re.search(rf"\.{spelling.method}\b", finding.trial.crash):
-            return finding
+    for fault, spelling in placed:
+        if re.search(rf"\.{spelling.method}\b", fault.trial.crash):
+            return fault
     return replace(alike[0], operation=None)
 
 

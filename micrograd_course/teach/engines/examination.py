@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from . import blame, expressions
 from .advice import Cause
-from .faults import Finding, cause_of_crash
+from .faults import Fault, cause_of_crash
 from .operations import Operation, Operations
 from .report import Bug, Report, Stage, Status
 from .subject import Subject
@@ -21,8 +21,8 @@ class Examination:
     def __init__(self, subject: Subject) -> None:
         self.subject, self.operations = subject, Operations(subject)
         self.traversal = Traversal(self.operations)
-        self.findings: list[Finding] = []
-        self.put_down_to_others: list[Finding] = []
+        self.faults: list[Fault] = []
+        self.put_down_to_others: list[Fault] = []
         self.held_up: set[Stage] = set()  # by a fault that lies elsewhere
 
     def stages(self) -> dict[Stage, Callable[[], None]]:
@@ -39,20 +39,20 @@ class Examination:
     def _of(self, stage: Stage) -> list[Operation]:
         return [each for each in self.operations.all if each.spelling.stage is stage]
 
-    def _keep(self, findings: Iterable[Finding | None]) -> None:
-        for finding in filter(None, findings):
-            if finding.operation is None or blame.is_its_own(finding, self.traversal):
-                self.findings.append(finding)
+    def _keep(self, faults: Iterable[Fault | None]) -> None:
+        for fault in filter(None, faults):
+            if fault.operation is None or blame.is_its_own(fault, self.traversal):
+                self.faults.append(fault)
             else:
-                self.held_up.add(finding.stage)
-                self.put_down_to_others.append(finding)
+                self.held_up.add(fault.stage)
+                self.put_down_to_others.append(fault)
 
     def _values(self, stage: Stage) -> None:
-        self._keep(map(blame.wrong_value, self._of(stage)))
+        self._keep(map(blame.value_fault, self._of(stage)))
 
     def _gradients(self, stage: Stage) -> None:
         if self.traversal.can_go_on:
-            self._keep(blame.wrong_gradient(each, self.traversal) for each in self._of(stage))
+            self._keep(blame.gradient_fault(each, self.traversal) for each in self._of(stage))
 
     def _both_passes(self, stage: Stage) -> None:
         self._values(stage)
@@ -75,26 +75,26 @@ class Examination:
 
     def _lecture(self) -> None:
         needed = [self.operations[template] for template in LECTURE_NEEDS]
-        is_ready = self.traversal.can_go_on and all(x.works and not x.slope for x in needed)
+        is_ready = self.traversal.can_go_on and all(x.works and not x.wrong_slope for x in needed)
         trial = first_failure(self.subject, [expressions.LECTURE]) if is_ready else None
-        if trial and not self.findings:  # every part is right, so it is how they are put together
+        if trial and not self.faults:  # every part is right, so it is how they are put together
             cause = cause_of_crash(trial) if trial.got.error else Cause.ORDER
-            self.findings.append(Finding(cause, trial, Stage.LECTURE))
+            self.faults.append(Fault(cause, trial, Stage.LECTURE))
         elif trial or not is_ready:
             self.held_up.add(Stage.LECTURE)
 
     def report(self) -> Report:
-        own = self.findings or self.put_down_to_others[:1]  # operations may blame one another
-        findings = blame.merged(own, self.operations.all)
-        findings.sort(key=lambda finding: list(Stage).index(finding.stage))
+        own = self.faults or self.put_down_to_others[:1]  # operations may blame one another
+        faults = blame.merged(own, self.operations.all)
+        faults.sort(key=lambda fault: list(Stage).index(fault.stage))
         missing = self._missing()
         statuses = dict.fromkeys(Stage, Status.PASSED)
-        statuses |= dict.fromkeys(self.held_up | {x.stage for x in self.findings}, Status.WAITING)
+        statuses |= dict.fromkeys(self.held_up | {x.stage for x in self.faults}, Status.WAITING)
         statuses |= dict.fromkeys(filter(None, missing.values()), Status.UNFINISHED)
-        statuses |= dict.fromkeys((finding.stage for finding in findings), Status.FAILED)
+        statuses |= dict.fromkeys((fault.stage for fault in faults), Status.FAILED)
         return Report(
             self.subject.name,
-            bugs=[self._as_bug(finding) for finding in findings],
+            bugs=[self._as_bug(fault) for fault in faults],
             missing=list(missing),
             optional=[name for name, stage in missing.items() if stage is None],
             notes=list(self._notes()),
@@ -114,16 +114,16 @@ class Examination:
             missing[self.subject.backward] = Stage.SLOPES
         return missing
 
-    def _as_bug(self, finding: Finding) -> Bug:
-        cause, symbol = finding.cause, ""
+    def _as_bug(self, fault: Fault) -> Bug:
+        cause, symbol = fault.cause, ""
         written = "Every operation"
-        if cause.kind == "crash" and finding.trial.backward:
+        if cause.kind == "crash" and fault.trial.backward:
             written = "The backward pass"
-        if finding.operation:
-            symbol = finding.operation.spelling.symbol
-            written = self.subject.spelled(finding.operation.spelling.template.format("a", "b"))
+        if fault.operation:
+            symbol = fault.operation.spelling.symbol
+            written = self.subject.spelled(fault.operation.spelling.template.format("a", "b"))
         sentence = cause.sentence.format(written)
-        return finding.trial.as_bug(cause.kind, symbol, finding.stage, sentence, cause.hint)
+        return fault.trial.as_bug(cause.kind, symbol, fault.stage, sentence, cause.hint)
 
     def _notes(self) -> Iterator[str]:
         """Limits that an engine for learning may well have."""

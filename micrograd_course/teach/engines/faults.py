@@ -10,7 +10,7 @@ from .trials import Trial
 
 
 @dataclass(frozen=True)
-class Finding:
+class Fault:
     cause: Cause
     trial: Trial
     stage: Stage

@@ -24,7 +24,7 @@ class Operations:
 
     def sound(self, *templates: str) -> list[Operation]:
         """Those of these that give the right value and slopes when they come last."""
-        return [self[each] for each in templates if self[each].works and not self[each].slope]
+        return [self[each] for each in templates if self[each].works and not self[each].wrong_slope]
 
     def links(self, *templates: str) -> list[Operation]:
         """Those that also let the backward pass go on to what came before them."""
@@ -59,12 +59,12 @@ class Operation:
         self.spelling, self._others, self._subject = spelling, others, others.subject
 
     @cached_property
-    def value(self) -> Trial | None:
+    def wrong_value(self) -> Trial | None:
         expressions = (case.alone() for case in self.spelling.cases)
         return first_failure(self._subject, expressions, backward=False)
 
     @cached_property
-    def slope(self) -> Trial | None:
+    def wrong_slope(self) -> Trial | None:
         return first_failure(self._subject, (case.alone() for case in self.spelling.cases))
 
     @cached_property
@@ -76,18 +76,18 @@ class Operation:
         return None
 
     @cached_property
-    def upstream(self) -> Trial | None:
+    def wrong_upstream(self) -> Trial | None:
         outer = self._others.outer
         cases = self.spelling.cases[:4] if outer else ()
         return first_failure(self._subject, (case.under(outer or "") for case in cases))
 
     @cached_property
-    def second_use(self) -> Trial | None:
+    def wrong_second_use(self) -> Trial | None:
         join = self._others.join
         return first_failure(self._subject, self.spelling.cases[0].twice(join)) if join else None
 
     @cached_property
-    def same_input(self) -> Trial | None:
+    def wrong_same_input(self) -> Trial | None:
         if not self.spelling.takes_two_values:
             return None
         return first_failure(self._subject, [self.spelling.cases[0].on_itself()])
@@ -115,30 +115,30 @@ class Operation:
     def is_missing(self) -> bool:
         """Whether it is not written yet, or needs something that is not."""
         subject, spelling = self._subject, self.spelling
-        if getattr(subject.kind, subject.method(spelling.method), None) is None:
+        if getattr(subject.cls, subject.method(spelling.method), None) is None:
             return True
-        error = self.value.got.error if self.value else None
+        error = self.wrong_value.got.error if self.wrong_value else None
         if isinstance(error, NotImplementedError):
             return True
-        if self.value and self.value.expression != spelling.cases[0].alone():
+        if self.wrong_value and self.wrong_value.expression != spelling.cases[0].alone():
             return False  # it works for some numbers
         if spelling.extends and spelling.takes_two_values:  # a ** b, which few engines offer
             return _is_refusal(error) or isinstance(error, ValueError | NoNode)
-        if not self.value or not _is_refusal(error):
+        if not self.wrong_value or not _is_refusal(error):
             return False
-        is_declined = isinstance(error, TypeError) and not self.value.is_in_their_code
+        is_declined = isinstance(error, TypeError) and not self.wrong_value.is_in_their_code
         needed = [x for x in self.rests_on if x.spelling.symbol != spelling.symbol]
         return is_declined or bool(spelling.extends) or any(x.is_missing for x in needed)
 
     @property
     def works(self) -> bool:
         """Whether its forward pass is right."""
-        return not self.is_missing and not self.value
+        return not self.is_missing and not self.wrong_value
 
     @property
     def lacks_its_slope(self) -> bool:
         """Whether its backward rule says that it is not written yet."""
-        trial = self.slope if self.works else None
+        trial = self.wrong_slope if self.works else None
         return trial is not None and isinstance(trial.got.error, NotImplementedError)
 
 

@@ -40,7 +40,7 @@ class Subject:
                 f"check_engine needs the class itself, as in check_engine(Value), but got a "
                 f"{type(kind).__name__}."
             )
-        self.kind, self.name, self.grad, self.backward = kind, kind.__name__, grad, backward
+        self.cls, self.name, self.grad, self.backward = kind, kind.__name__, grad, backward
         self._methods = {name.lower(): name for name in dir(kind)} | dict(methods or {})
         self.needs_seed = False  # whether to set the root's gradient for it
         try:
@@ -76,7 +76,7 @@ class Subject:
     def run(self, expression: Expression, backward: bool) -> Run:
         outcome, nodes = Run(), dict[str, Any]()
         try:
-            nodes |= {name: self.kind(x) for name, x in expression.leaves.items()}
+            nodes |= {name: self.cls(x) for name, x in expression.leaves.items()}
             for name, code in expression.steps.items():
                 nodes[name] = eval(_compiled(self.spelled(code)), {"__name__": __name__}, nodes)
                 outcome.values[name] = self._number(nodes[name])
@@ -92,7 +92,7 @@ class Subject:
         return outcome
 
     def _number(self, node: Any) -> float:
-        if node is None or (isinstance(node, int | float) and not isinstance(node, self.kind)):
+        if node is None or (isinstance(node, int | float) and not isinstance(node, self.cls)):
             raise NoNode("None" if node is None else "a plain number")
         try:
             return float(getattr(node, self.data))
@@ -108,7 +108,7 @@ class Subject:
 
     def gradient(self, node: Any) -> float | None:
         gradient = getattr(node, self.grad, None)
-        if isinstance(gradient, self.kind):  # as in an engine for higher derivatives
+        if isinstance(gradient, self.cls):  # as in an engine for higher derivatives
             return self._number(gradient)
         return None if gradient is None else float(gradient)
 
@@ -119,16 +119,16 @@ class Subject:
         with contextlib.ExitStack() as restore:
             for ours in methods:
                 name = self.method(ours)
-                if name in vars(self.kind):
-                    restore.callback(setattr, self.kind, name, vars(self.kind)[name])
+                if name in vars(self.cls):
+                    restore.callback(setattr, self.cls, name, vars(self.cls)[name])
                 else:
-                    restore.callback(delattr, self.kind, name)
-                setattr(self.kind, name, self._watched(ours, getattr(self.kind, name, None), calls))
+                    restore.callback(delattr, self.cls, name)
+                setattr(self.cls, name, self._watched(ours, getattr(self.cls, name, None), calls))
             yield calls
 
     def _watched(self, name: str, method: Any, calls: list[Call]) -> Callable[..., Any]:
         def watched(node: Any, *others: Any, **options: Any) -> Any:
-            calls.append((name, bool(others) and isinstance(others[0], self.kind)))
+            calls.append((name, bool(others) and isinstance(others[0], self.cls)))
             if method is None:
                 raise NotImplementedError(name)
             return method(node, *others, **options)
