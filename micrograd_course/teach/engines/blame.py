@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .advice import Cause
-from .faults import Fault, cause_of_crash
+from .faults import Fault, cause_of
 from .operations import Operation
 from .report import Stage
 from .traversal import Traversal
@@ -19,7 +19,7 @@ def value_fault(operation: Operation) -> Fault | None:
     if operation.is_missing or not trial:
         return None
     cause = Cause.REFLECTED if stage is Stage.REFLECTED else Cause.VALUE
-    return Fault(cause_of_crash(trial) if trial.got.error else cause, trial, stage, operation)
+    return Fault(cause_of(trial, cause), trial, stage, operation)
 
 
 def gradient_fault(operation: Operation, traversal: Traversal) -> Fault | None:
@@ -27,17 +27,16 @@ def gradient_fault(operation: Operation, traversal: Traversal) -> Fault | None:
     if not operation.works or operation.lacks_its_slope:
         return None
     for cause, trial in _gradient_trials(operation):
-        if trial and not (traversal.identity and trial.has_equal_numbers):
-            stage = operation.spelling.stage
-            if stage is Stage.FORWARD:
-                stage = Stage.ACCUMULATION if cause.kind == "accumulate" else Stage.SLOPES
-            if trial.got.error:
-                cause = cause_of_crash(trial)
-            elif cause is Cause.SLOPE and stage is Stage.REFLECTED:
-                cause = Cause.REFLECTED
-            elif cause is Cause.SLOPE and trial.passes_nothing:
-                cause = Cause.NO_SLOPE
-            return Fault(cause, trial, stage, operation)
+        if trial is None or traversal.confuses_nodes_in(trial):
+            continue
+        stage = operation.spelling.stage
+        if stage is Stage.FORWARD:  # whose gradients are the work of two later stages
+            stage = Stage.ACCUMULATION if cause.kind == "accumulate" else Stage.SLOPES
+        if cause is Cause.SLOPE and stage is Stage.REFLECTED:
+            cause = Cause.REFLECTED
+        elif cause is Cause.SLOPE and trial.passes_nothing:
+            cause = Cause.NO_SLOPE
+        return Fault(cause_of(trial, cause), trial, stage, operation)
     return None
 
 
@@ -53,7 +52,8 @@ def _gradient_trials(operation: Operation) -> Iterator[tuple[Cause, Trial | None
 def is_its_own(fault: Fault, traversal: Traversal) -> bool:
     """Whether neither the traversal nor an operation that this one is built from explains it."""
     operation, trial = fault.operation, fault.trial
-    assert operation
+    if operation is None:
+        return True  # it is the traversal's
     if any(value_fault(other) for other in operation.rests_on):
         return False
     if not trial.backward:
@@ -61,34 +61,39 @@ def is_its_own(fault: Fault, traversal: Traversal) -> bool:
     if traversal.stops_short and (trial.passes_nothing or fault.cause is not Cause.SLOPE):
         return False
     if operation.calls and (traversal.stops_short or traversal.order or traversal.identity):
-        return False  # it is a graph of several nodes
+        return False  # built from others, it is a graph that a faulty traversal can get wrong
     return not any(gradient_fault(other, traversal) for other in operation.rests_on)
 
 
 def merged(faults: list[Fault], operations: list[Operation]) -> list[Fault]:
-    """One fault for a fault that every operation has, and one for an error that several raise."""
+    """One fault for a mistake that every operation has, and one for an error that several raise."""
     for cause in EVERYWHERE:
         alike = [fault for fault in faults if fault.cause is cause]
-        symbols = {fault.operation.spelling.symbol for fault in alike if fault.operation}
         is_spared = any(_is_spared(operation, cause) for operation in operations)
-        if len(symbols) > 1 and not is_spared:
+        if _in_several_operations(alike) and not is_spared:
             rest = [fault for fault in faults if fault.cause is not cause]
             faults = [*rest, replace(alike[0], operation=None)]
-    groups: dict[object, list[Fault]] = {}
+    groups: dict[str, list[Fault]] = {}
     for fault in faults:
-        symbol = fault.operation.spelling.symbol if fault.operation else ""
-        key = fault.trial.crash if fault.trial.is_in_their_code else (fault.cause.kind, symbol)
-        groups.setdefault(key, []).append(fault)
+        if fault.trial.is_in_their_code:
+            sign = fault.trial.crash  # the same error, at the same line
+        else:
+            sign = f"{fault.cause.kind} in {fault.symbol}"
+        groups.setdefault(sign, []).append(fault)
     return [_where_it_lies(group) for group in groups.values()]
+
+
+def _in_several_operations(faults: list[Fault]) -> bool:
+    return len({fault.symbol for fault in faults if fault.operation}) > 1
 
 
 def _where_it_lies(alike: list[Fault]) -> Fault:
     """An error that several operations raise lies in the one that it names, or else in none."""
-    placed = [(x, x.operation.spelling) for x in alike if x.operation]
-    if len({spelling.symbol for _, spelling in placed}) <= 1:
+    if not _in_several_operations(alike):
         return alike[0]
-    for fault, spelling in placed:
-        if re.search(rf"\.{spelling.method}\b", fault.trial.crash):
+    for fault in alike:
+        operation = fault.operation
+        if operation and re.search(rf"\.{operation.spelling.method}\b", fault.trial.crash):
             return fault
     return replace(alike[0], operation=None)
 
@@ -101,6 +106,8 @@ def _is_spared(operation: Operation, cause: Cause) -> bool:
     if cause is Cause.COUNTED_ONCE and not spelling.takes_two_values:
         return False
     for tried, trial in _gradient_trials(operation):
-        if trial or tried is cause:
-            return not trial
+        if trial:
+            return False  # it has this fault, or an earlier one that would hide it
+        if tried is cause:
+            return True
     return False

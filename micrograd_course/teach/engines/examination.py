@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 from . import blame, expressions
 from .advice import Cause
-from .faults import Fault, cause_of_crash
+from .faults import Fault, cause_of
 from .operations import Operation, Operations
-from .report import Bug, Report, Stage, Status
+from .report import Report, Stage, Status
 from .subject import Subject
 from .traversal import Traversal
 from .trials import first_failure
@@ -17,12 +18,19 @@ SATURATING = ("{0}.tanh()", "{0}.sigmoid()")
 DEEPEST = 3200  # operations in a chain; a notebook's limit on recursion is 3,000
 
 
+class Missing(NamedTuple):
+    """Something that is not written yet."""
+
+    name: str
+    stage: Stage | None  # that asks for it; None if it is optional
+
+
 class Examination:
     def __init__(self, subject: Subject) -> None:
         self.subject, self.operations = subject, Operations(subject)
         self.traversal = Traversal(self.operations)
-        self.faults: list[Fault] = []
-        self.put_down_to_others: list[Fault] = []
+        self.faults: list[Fault] = []  # root causes
+        self.symptoms: list[Fault] = []  # failures that a fault elsewhere explains
         self.held_up: set[Stage] = set()  # by a fault that lies elsewhere
 
     def stages(self) -> dict[Stage, Callable[[], None]]:
@@ -41,11 +49,11 @@ class Examination:
 
     def _keep(self, faults: Iterable[Fault | None]) -> None:
         for fault in filter(None, faults):
-            if fault.operation is None or blame.is_its_own(fault, self.traversal):
+            if blame.is_its_own(fault, self.traversal):
                 self.faults.append(fault)
             else:
                 self.held_up.add(fault.stage)
-                self.put_down_to_others.append(fault)
+                self.symptoms.append(fault)
 
     def _values(self, stage: Stage) -> None:
         self._keep(map(blame.value_fault, self._of(stage)))
@@ -70,76 +78,76 @@ class Examination:
         traversal = self.traversal
         if traversal.can_go_on:
             self._keep([traversal.stops_short, traversal.identity, traversal.order])
-            if not traversal.can_check_the_order:
+            if not traversal.builders:
                 self.held_up |= {Stage.ORDER, Stage.ACCUMULATION}
 
     def _lecture(self) -> None:
-        needed = [self.operations[template] for template in LECTURE_NEEDS]
-        is_ready = self.traversal.can_go_on and all(x.works and not x.wrong_slope for x in needed)
+        sound = self.operations.sound(*LECTURE_NEEDS) if self.traversal.can_go_on else []
+        is_ready = len(sound) == len(LECTURE_NEEDS)
         trial = first_failure(self.subject, [expressions.LECTURE]) if is_ready else None
         if trial and not self.faults:  # every part is right, so it is how they are put together
-            cause = cause_of_crash(trial) if trial.got.error else Cause.ORDER
-            self.faults.append(Fault(cause, trial, Stage.LECTURE))
+            self.faults.append(Fault(cause_of(trial, Cause.ORDER), trial, Stage.LECTURE))
         elif trial or not is_ready:
             self.held_up.add(Stage.LECTURE)
 
     def report(self) -> Report:
-        own = self.faults or self.put_down_to_others[:1]  # operations may blame one another
-        faults = blame.merged(own, self.operations.all)
+        # If operations only blame one another, the first failure is reported all the same.
+        faults = blame.merged(self.faults or self.symptoms[:1], self.operations.all)
         faults.sort(key=lambda fault: list(Stage).index(fault.stage))
-        missing = self._missing()
-        statuses = dict.fromkeys(Stage, Status.PASSED)
-        statuses |= dict.fromkeys(self.held_up | {x.stage for x in self.faults}, Status.WAITING)
-        statuses |= dict.fromkeys(filter(None, missing.values()), Status.UNFINISHED)
-        statuses |= dict.fromkeys((fault.stage for fault in faults), Status.FAILED)
+        failed = {fault.stage for fault in faults}
+        missing = list(self._missing(self.operations.all))
+        stages = {}
+        for stage in Stage:
+            status = Status.FAILED if stage in failed else self._status(stage, missing)
+            stages[stage.value] = status.value
         return Report(
             self.subject.name,
-            bugs=[self._as_bug(fault) for fault in faults],
-            missing=list(missing),
-            optional=[name for name, stage in missing.items() if stage is None],
-            notes=list(self._notes()),
-            stages={stage.value: status.value for stage, status in statuses.items()},
+            bugs=[fault.as_bug() for fault in faults],
+            missing=[each.name for each in missing],
+            optional=[each.name for each in missing if each.stage is None],
+            notes=[*self._overflows(), *self._deep_recursion()],
+            stages=stages,
         )
 
-    def _missing(self) -> dict[str, Stage | None]:
-        """What is not written yet, with the stage that asks for it."""
-        missing: dict[str, Stage | None] = {}
-        for operation in self.operations.all:
+    def _status(self, stage: Stage, missing: list[Missing]) -> Status:
+        """Of a stage under which no bug is reported."""
+        if any(each.stage is stage for each in missing):
+            return Status.UNFINISHED
+        if stage in self.held_up or any(fault.stage is stage for fault in self.faults):
+            return Status.WAITING
+        return Status.PASSED
+
+    def _missing(self, operations: list[Operation]) -> Iterator[Missing]:
+        for operation in operations:
             name, stage = operation.spelling.name, operation.spelling.stage
             if operation.is_missing:
-                missing[name] = None if operation.spelling.is_optional else stage
+                yield Missing(name, None if operation.spelling.is_optional else stage)
             elif self.traversal.can_go_on and operation.lacks_its_slope:
-                missing[f"the slope of {name}"] = Stage.SLOPES if stage is Stage.FORWARD else stage
+                stage = Stage.SLOPES if stage is Stage.FORWARD else stage
+                yield Missing(f"the slope of {name}", stage)
         if self.traversal.is_missing:
-            missing[self.subject.backward] = Stage.SLOPES
-        return missing
+            yield Missing(self.subject.backward, Stage.SLOPES)
 
-    def _as_bug(self, fault: Fault) -> Bug:
-        cause, symbol = fault.cause, ""
-        written = "Every operation"
-        if cause.kind == "crash" and fault.trial.backward:
-            written = "The backward pass"
-        if fault.operation:
-            symbol = fault.operation.spelling.symbol
-            written = self.subject.spelled(fault.operation.spelling.template.format("a", "b"))
-        sentence = cause.sentence.format(written)
-        return fault.trial.as_bug(cause.kind, symbol, fault.stage, sentence, cause.hint)
+    # Two limits that an engine for learning may well have. They are notes, and not bugs.
 
-    def _notes(self) -> Iterator[str]:
-        """Limits that an engine for learning may well have."""
+    def _overflows(self) -> Iterator[str]:
         for template in SATURATING:
-            if self.operations[template].works:
-                far_out = (expressions.Case(template, (x,)).alone() for x in (400.0, 800.0, -800.0))
-                if trial := first_failure(self.subject, far_out, backward=False):
-                    yield (
-                        f"{trial.program[-1].removeprefix('L = ')} overflows at a = "
-                        f"{trial.expression.leaves['a']:g}, where the right result is "
-                        f"{trial.right.values['L']:g}. Training can reach such inputs."
-                    )
+            if not self.operations[template].works:
+                continue
+            far_out = [expressions.Case(template, (x,)).alone() for x in (400.0, 800.0, -800.0)]
+            if trial := first_failure(self.subject, far_out, backward=False):
+                code = self.subject.spelled(template.format("a"))
+                a, right = trial.right.values["a"], trial.right.values["L"]
+                yield (
+                    f"{code} overflows at a = {a:g}, where the right result is {right:g}. "
+                    "Training can reach such inputs."
+                )
+
+    def _deep_recursion(self) -> Iterator[str]:
         if self.traversal.can_go_on and self.operations.join:
             length = min(sys.getrecursionlimit() + 100, DEEPEST)
-            outcome = self.subject.run(expressions.chain(length, self.operations.join), True)
-            if isinstance(outcome.error, RecursionError):
+            run = self.subject.run(expressions.chain(length, self.operations.join), backward=True)
+            if isinstance(run.error, RecursionError):
                 yield (
                     f"The backward pass recurses too deeply for a chain of {length:,} operations, "
                     "such as a sum over that many rows."

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Expression:
+    """a = Value(2.0); L = a * a is Expression({"a": 2.0}, {"L": "a * a"})."""
+
     leaves: dict[str, float]
     steps: dict[str, str]  # the code for each name, in order; the last is the root
 
@@ -31,38 +33,53 @@ class Case:
     def leaves(self) -> dict[str, float]:
         return dict(zip("ab", self.point))
 
+    def code(self, first: str, second: str) -> str:
+        """The operation on these names. One with a single input ignores the second."""
+        return self.template.format(first, second)
+
     def alone(self) -> Expression:
-        return Expression(self.leaves, {"L": self.template.format("a", "b")})
+        return Expression(self.leaves, {"L": self.code("a", "b")})
 
-    def under(self, outer: str) -> Expression:
+    @property
+    def takes_two_values(self) -> bool:
+        return len(self.point) == 2
+
+    def followed_by(self, outer: str) -> Expression:
         """With another operation after it, so that its upstream gradient is not 1."""
-        extra = {"k": 1.25} if "{1}" in outer else {}
-        steps = {"c": self.template.format("a", "b"), "L": outer.format("c", "k")}
-        return Expression(self.leaves | extra, steps)
+        leaves = self.leaves
+        if "{1}" in outer:
+            leaves["k"] = 1.25
+        return Expression(leaves, {"c": self.code("a", "b"), "L": outer.format("c", "k")})
 
-    def over(self, inner: str) -> Iterator[Expression]:
-        """Each input in turn is the result of another operation."""
-        leaves = {"a": 0.5} | ({"k": 1.25} if "{1}" in inner else {})
-        leaves |= {"b": 3.0} if len(self.point) == 2 else {}
-        for inputs in ["cb", "bc"][: len(self.point)]:
-            yield Expression(
-                leaves, {"c": inner.format("a", "k"), "L": self.template.format(*inputs)}
-            )
+    def preceded_by(self, inner: str) -> Iterator[Expression]:
+        """Each input in turn is the result c of another operation."""
+        leaves = {"a": 0.5}
+        if "{1}" in inner:
+            leaves["k"] = 1.25
+        roots = [self.code("c", "b")]
+        if self.takes_two_values:
+            leaves["b"] = 3.0
+            roots.append(self.code("b", "c"))
+        for root in roots:
+            yield Expression(leaves, {"c": inner.format("a", "k"), "L": root})
 
     def twice(self, join: str) -> Iterator[Expression]:
         """Each input in turn goes into it twice, and into nothing else."""
-        for shared, other in [("a", "b"), ("b", "a")][: len(self.point)]:
-            again = {shared: shared, other: "k"}
-            extra = {"k": 4.0} if len(self.point) == 2 else {}
-            steps = {
-                "c": self.template.format("a", "b"),
-                "d": self.template.format(again["a"], again["b"]),
-                "L": join.format("c", "d"),
-            }
-            yield Expression(self.leaves | extra, steps)
+        leaves = self.leaves
+        second_uses = [self.code("a", "k")]
+        if self.takes_two_values:
+            leaves["k"] = 4.0
+            second_uses.append(self.code("k", "b"))
+        for second_use in second_uses:
+            steps = {"c": self.code("a", "b"), "d": second_use, "L": join.format("c", "d")}
+            yield Expression(leaves, steps)
 
     def on_itself(self) -> Expression:
-        return Expression({"a": self.point[-1]}, {"L": self.template.format("a", "a")})
+        return Expression({"a": self.point[-1]}, {"L": self.code("a", "a")})
+
+
+# Below, `step` and `join` are the templates of two operations that have proved sound, such as
+# "{0} * {1}" to make a new node and "{0} + {1}" to bring two routes together.
 
 
 def with_equal_numbers(step: str, join: str) -> Iterator[Expression]:
@@ -74,24 +91,27 @@ def with_equal_numbers(step: str, join: str) -> Iterator[Expression]:
 
 
 def with_a_shared_node(step: str, join: str) -> Iterator[Expression]:
-    """An inner node u with several routes to L, smallest first. No leaf is used twice."""
+    """An inner node u with several routes to L. Nothing else is used twice."""
     leaves = {"a": 2.0, "b": 3.0, "c": 4.0, "d": 7.0}
     start = {"u": step.format("a", "b"), "v": step.format("u", "c")}
     yield Expression(leaves, start | {"w": step.format("u", "d"), "L": join.format("v", "w")})
-    for last in ("uw", "wu"):  # a long route and a short one
-        yield Expression(leaves, start | {"w": step.format("v", "d"), "L": join.format(*last)})
+    long_route = start | {"w": step.format("v", "d")}  # beside a short one, from u straight to L
+    yield Expression(leaves, long_route | {"L": join.format("u", "w")})
+    yield Expression(leaves, long_route | {"L": join.format("w", "u")})
+
+
+def tangles(step: str, join: str) -> Iterator[Expression]:
+    """Random graphs in which each node takes the one before it, and any earlier one."""
     rng = random.Random(0)
     for size in [4, 5, 6, 7, 8] * 3:
-        yield _tangle(size, step, join, rng)
-
-
-def _tangle(size: int, step: str, join: str, rng: random.Random) -> Expression:
-    steps = {"u1": step.format("a", "b")}
-    for i in range(2, size + 1):
-        inputs = [f"u{i - 1}", rng.choice(list(steps))]
-        rng.shuffle(inputs)
-        steps["L" if i == size else f"u{i}"] = (step if i == 3 else join).format(*inputs)
-    return Expression({"a": 0.5, "b": 2.5}, steps)
+        steps = {"u1": step.format("a", "b")}
+        for i in range(2, size + 1):
+            inputs = [f"u{i - 1}", rng.choice(list(steps))]
+            rng.shuffle(inputs)
+            name = "L" if i == size else f"u{i}"
+            template = step if i == 3 else join  # more products would make the numbers huge
+            steps[name] = template.format(*inputs)
+        yield Expression({"a": 0.5, "b": 2.5}, steps)
 
 
 def chain(length: int, step: str) -> Expression:

@@ -29,6 +29,7 @@ def empty_module(path: Path) -> ModuleType:
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     if (folder / "__init__.py").exists() and folder.name not in sys.modules:
+        # A package that is empty but for its path: enough for `from .helper import x`.
         package = sys.modules[folder.name] = ModuleType(folder.name)
         package.__path__ = [str(folder)]
         module.__package__ = folder.name
@@ -72,7 +73,7 @@ def described(error: BaseException, path: Path) -> str:
     if isinstance(error, SyntaxError):
         where = _at(error.filename or path.name, error.lineno)
         return f"There is a syntax error{where}: {error.msg.rstrip('.')}."
-    where = place(error, path)
+    where = _place(error, path)
     if isinstance(error, OutOfTime):
         return f"Time ran out{where}. Is there a loop without end, or a long training run?"
     if isinstance(error, SystemExit):
@@ -83,7 +84,7 @@ def described(error: BaseException, path: Path) -> str:
     return f"The code fails{where}, with {message.rstrip('.')}."
 
 
-def place(error: BaseException, path: Path) -> str:
+def _place(error: BaseException, path: Path) -> str:
     """The last of the student's own lines that led to the error."""
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         if frame.filename.startswith(_CELL) or is_students(frame.filename, path):
@@ -96,7 +97,8 @@ def is_students(filename: str, path: Path) -> bool:
     file = Path(filename)
     is_ours = file.is_relative_to(Path(__file__).resolve().parents[2])
     is_installed = not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
-    is_library = is_ours or is_installed or file.is_relative_to(Path(traceback.__file__).parent)
+    is_pythons = file.is_relative_to(Path(traceback.__file__).parent)
+    is_library = is_ours or is_installed or is_pythons
     return file == path or (file.is_relative_to(path.parent) and not is_library)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from .outcome import CannotCheck
 
 _OTHER_LANGUAGE = re.compile(r"\s*%%(?!(time|capture)\b)")  # such as %%bash
+# A line such as `%time f()`, `!ls` or `x = !ls`. The group is its indentation.
 _MAGIC = re.compile(r"^([ \t]*)(?:\w+ *= *)?(?:%%?[A-Za-z]|!(?!=)).*", re.MULTILINE)
 
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from .report import Stage
 from .spellings import Spelling, spellings
-from .subject import NoNode, Subject
+from .subject import Call, NoNode, Subject
 from .trials import Trial, first_failure
 
 SIMPLEST = ("{0} + {1}", "{0} * {1}", "{0} ** 3", "{0} - {1}")
+_METHODS = {spelling.method for spelling in spellings()}
 
 
 class Operations:
@@ -24,7 +26,8 @@ class Operations:
 
     def sound(self, *templates: str) -> list[Operation]:
         """Those of these that give the right value and slopes when they come last."""
-        return [self[each] for each in templates if self[each].works and not self[each].wrong_slope]
+        chosen = [self[template] for template in templates]
+        return [each for each in chosen if each.works and not each.wrong_slope]
 
     def links(self, *templates: str) -> list[Operation]:
         """Those that also let the backward pass go on to what came before them."""
@@ -65,51 +68,68 @@ class Operation:
 
     @cached_property
     def wrong_slope(self) -> Trial | None:
+        """On its own, where the gradients of its inputs are its local derivatives."""
         return first_failure(self._subject, (case.alone() for case in self.spelling.cases))
 
     @cached_property
     def dead_end(self) -> Trial | None:
+        """After another operation: does any gradient get back through that one?"""
         for inner in self._others.inners:
-            trial = first_failure(self._subject, self.spelling.cases[0].over(inner))
+            trial = first_failure(self._subject, self.spelling.first_case.preceded_by(inner))
             if trial and trial.passes_nothing:
                 return trial
         return None
 
     @cached_property
     def wrong_upstream(self) -> Trial | None:
+        """Before another operation, where the chain rule's second factor is not 1."""
         outer = self._others.outer
-        cases = self.spelling.cases[:4] if outer else ()
-        return first_failure(self._subject, (case.under(outer or "") for case in cases))
+        if outer is None:
+            return None
+        cases = self.spelling.cases[:4]  # enough to get past a point where the slope is 0
+        return first_failure(self._subject, (case.followed_by(outer) for case in cases))
 
     @cached_property
     def wrong_second_use(self) -> Trial | None:
+        """Used twice on one input, as in a * b + a * k."""
         join = self._others.join
-        return first_failure(self._subject, self.spelling.cases[0].twice(join)) if join else None
+        return first_failure(self._subject, self.spelling.first_case.twice(join)) if join else None
 
     @cached_property
     def wrong_same_input(self) -> Trial | None:
+        """With one node on both sides, as in a * a."""
         if not self.spelling.takes_two_values:
             return None
-        return first_failure(self._subject, [self.spelling.cases[0].on_itself()])
+        return first_failure(self._subject, [self.spelling.first_case.on_itself()])
 
     @cached_property
     def calls(self) -> list[Operation]:
         """The other operations that the student built this one from."""
-        operations = self._others.all
-        with self._subject.watching({each.spelling.method for each in operations}) as calls:
-            self._subject.run(self.spelling.cases[0].alone(), backward=False)
-        others = [each for each in operations if each is not self]
-        return [x for x in others if (x.spelling.method, x.spelling.takes_two_values) in calls]
+        with self._subject.watching(_METHODS) as calls:
+            self._subject.run(self.spelling.first_case.alone(), backward=False)
+        return [
+            other
+            for other in self._others.all
+            if other is not self
+            and Call(other.spelling.method, other.spelling.takes_two_values) in calls
+        ]
 
     @property
     def rests_on(self) -> list[Operation]:
-        """Those whose faults would show here too. Of two that call each other, the first."""
-        plainer = [self._others[self.spelling.extends.template]] if self.spelling.extends else []
-        if self.spelling.method.startswith("__r") and self.spelling.symbol in ("-", "/", "**"):
-            plainer = []  # it may be written from scratch, and have a fault of its own
-        order = self._others.all.index
-        called = [x for x in self.calls if x.spelling.extends != self.spelling]
-        return plainer + [x for x in called if self not in x.calls or order(x) < order(self)]
+        """Those whose faults would show here too."""
+        spelling, order = self.spelling, self._others.all
+        bases = []
+        # 2 - a is no a - b with its sides swapped. It has a formula, and faults, of its own.
+        has_own_formula = spelling.stage is Stage.REFLECTED and spelling.symbol in ("-", "/", "**")
+        if spelling.extends and not has_own_formula:
+            bases.append(self._others[spelling.extends.template])
+        for other in self.calls:
+            if other.spelling.extends == spelling:
+                continue  # it rests on this one
+            if self in other.calls and order.index(self) < order.index(other):
+                continue  # of two that call each other, the later rests on the earlier
+            bases.append(other)
+        return bases
 
     @cached_property
     def is_missing(self) -> bool:
@@ -117,18 +137,24 @@ class Operation:
         subject, spelling = self._subject, self.spelling
         if getattr(subject.cls, subject.method(spelling.method), None) is None:
             return True
-        error = self.wrong_value.got.error if self.wrong_value else None
+        trial = self.wrong_value
+        if trial is None:
+            return False
+        error = trial.got.error
         if isinstance(error, NotImplementedError):
             return True
-        if self.wrong_value and self.wrong_value.expression != spelling.cases[0].alone():
+        if trial.expression != spelling.first_case.alone():
             return False  # it works for some numbers
         if spelling.extends and spelling.takes_two_values:  # a ** b, which few engines offer
             return _is_refusal(error) or isinstance(error, ValueError | NoNode)
-        if not self.wrong_value or not _is_refusal(error):
+        if not _is_refusal(error):
             return False
-        is_declined = isinstance(error, TypeError) and not self.wrong_value.is_in_their_code
-        needed = [x for x in self.rests_on if x.spelling.symbol != spelling.symbol]
-        return is_declined or bool(spelling.extends) or any(x.is_missing for x in needed)
+        if spelling.extends:
+            return True  # a + b may be written, but not yet for a plain number
+        if isinstance(error, TypeError) and not trial.is_in_their_code:
+            return True  # Python's own complaint, as when a method returns NotImplemented
+        needed = [other for other in self.rests_on if other.spelling.symbol != spelling.symbol]
+        return any(other.is_missing for other in needed)
 
     @property
     def works(self) -> bool:
@@ -147,6 +173,3 @@ def _is_refusal(error: Exception | None) -> bool:
     if isinstance(error, AttributeError):
         return isinstance(error.obj, int | float) or error.name in _METHODS
     return isinstance(error, AssertionError | TypeError)
-
-
-_METHODS = {spelling.method for spelling in spellings()}

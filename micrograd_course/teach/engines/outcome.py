@@ -57,12 +57,3 @@ def numbered(stage: str) -> str:
     'stage 3, the order'
     """
     return f"stage {list(Stage).index(Stage(stage)) + 1}, {stage}"
-
-
-def printable(text: str) -> str:
-    r"""Spell out the characters that would steer a terminal, or that no file can hold.
-
-    >>> print(printable("\x1b[2Jé"))
-    \x1b[2Jé
-    """
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)

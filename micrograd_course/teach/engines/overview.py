@@ -39,9 +39,10 @@ def summary(outcomes: Sequence[Outcome]) -> Iterator[str]:
         stages = f"{len(outcome.passed())} of {len(Stage)}"
         yield f"{outcome.file:{width}}  {stages}  {_verdict(outcome)}"
 
-    sound = sum(map(bool, outcomes))
-    unchecked = sum(outcome.report is None for outcome in outcomes)
-    faulty = len(outcomes) - sound - unchecked
+    reports = [outcome.report for outcome in outcomes if outcome.report is not None]
+    faulty = len([report for report in reports if report.bugs])
+    sound = len(reports) - faulty
+    unchecked = len(outcomes) - len(reports)
     yield ""
     yield (
         f"{counted(len(outcomes), 'file')}: "

@@ -15,7 +15,8 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
-from .outcome import Options, Outcome, numbered, printable
+from ...text.notation import printable
+from .outcome import Options, Outcome, numbered
 from .report import Bug, Node, Report
 
 STARTING_SECONDS = 60.0  # for Python itself to start, on a busy machine
@@ -40,7 +41,7 @@ def check_file(
     on_stage: Callable[[str], None] | None = None,
     given_up: threading.Event | None = None,
 ) -> Outcome:
-    outcome = Outcome(printable(str(path)))
+    outcome = Outcome(_all_printable(str(path)))
     if path.is_dir():
         outcome.problem = "This folder holds no .py or .ipynb file."
         return outcome
@@ -109,7 +110,7 @@ def _answers(
                 raise TimeoutError from None
             continue
         if not line.endswith(b"\n"):
-            return
+            return  # the child has ended, perhaps in the middle of a line
         kind, content = json.loads(line)
         yield kind, _all_printable(content)
         deadline = time.monotonic() + seconds + GRACE_SECONDS
@@ -131,14 +132,18 @@ def _kill(child: subprocess.Popen[bytes]) -> None:
 
 
 def _all_printable(content: Any) -> Any:
+    """Spell out the characters that would steer a terminal, or that no file can hold."""
     if isinstance(content, dict):
         return {key: _all_printable(value) for key, value in content.items()}
     if isinstance(content, list):
         return [_all_printable(item) for item in content]
-    return printable(content) if isinstance(content, str) else content
+    if isinstance(content, str):
+        return "\n".join(printable(line, longest=len(line)) for line in content.split("\n"))
+    return content
 
 
 def _report(fields: dict[str, Any]) -> Report:
+    """Undo `asdict` and JSON, which made dicts of the classes and lists of the tuples."""
     bugs = []
     for bug in fields["bugs"]:
         nodes = tuple(Node(**node | {"inputs": tuple(node["inputs"])}) for node in bug["nodes"])

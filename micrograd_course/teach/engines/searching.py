@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from .loading import is_students
 from .outcome import CannotCheck, Options
+from .spellings import COURSE_ACTIVATIONS
+from .subject import NUMBER_NAMES
 
 _OPERATORS = {
     *("__add__", "__mul__", "__pow__", "__neg__", "__sub__", "__truediv__"),
     *("__radd__", "__rmul__", "__rsub__", "__rtruediv__"),
 }
-_ACTIVATIONS = {"relu", "tanh", "exp"}
 
 
 class _Likeness(NamedTuple):
@@ -21,7 +22,7 @@ class _Likeness(NamedTuple):
     has_operators: bool
     holds_a_number: bool
     is_written_here: bool  # and not imported, as a solution to compare with might be
-    methods: int
+    methods: int  # how many of the course's operations it has
     layers: int  # a subclass that rewrites an operation goes before its base
     shallowness: int  # and one that does not, such as a Parameter, after it
     is_called_value: bool
@@ -42,8 +43,10 @@ def find_engine(module: ModuleType, path: Path, options: Options) -> tuple[type,
     if not classes:
         raise CannotCheck("Running the file defined no class of its own, so nothing was checked.")
 
-    names = {cls: name for name, cls in reversed(classes.items())}  # V = Value is one class
-    likeness = {cls: _likeness(cls, module, options) for cls in reversed(names)}
+    names: dict[type, str] = {}
+    for name, cls in classes.items():
+        names.setdefault(cls, name)  # after V = Value, the class keeps its first name
+    likeness = {cls: _likeness(cls, module, options) for cls in names}
     best = max(likeness.values())
     if not (best.has_operators or best.holds_a_number or len(names) == 1):
         raise CannotCheck(f"No class looks like an engine.{listed} Name one with --class.")
@@ -76,7 +79,7 @@ def _likeness(cls: type, module: ModuleType, options: Options) -> _Likeness:
 
 
 def _operations(options: Options) -> set[str]:
-    return _OPERATORS | _ACTIVATIONS | set(options.methods.values())
+    return {*_OPERATORS, *COURSE_ACTIVATIONS, *options.methods.values()}
 
 
 def _adds_to_engine(cls: type, options: Options) -> bool:
@@ -86,9 +89,9 @@ def _adds_to_engine(cls: type, options: Options) -> bool:
 
 
 def _holds_a_number(cls: type, options: Options) -> bool:
-    spellings = [options.data] if options.data else ["data", "val", "value"]
+    candidates = [options.data] if options.data else NUMBER_NAMES
     try:
         leaf = cls(2.0)
-        return any(getattr(leaf, name, None) == 2.0 for name in spellings)
+        return any(getattr(leaf, name, None) == 2.0 for name in candidates)
     except Exception:
         return False

@@ -14,25 +14,30 @@ KINKED = (ops.RELU, ops.ABS)  # any slope is right for these at 0
 FLAT = (ops.SIGN, ops.STEP, ops.DETACH)  # a student's method of such a name may mean anything
 
 PAIRS = [(2.0, 3.0), (-1.5, 0.75), (0.5, -4.0), (-3.0, -2.0), (0.0, 2.5), (2.5, 0.0)]
-SINGLES = [0.5, 3.0, -1.5, -0.25, 0.0]
+SINGLES = [0.5, 3.0, -1.5, -0.25, 0.0]  # for a function
+BESIDE_A_NUMBER = [3.0, 0.5, -1.5, -0.25, 0.0]  # a report shows the first that fails: a whole one
 
 
 @dataclass(frozen=True)
 class Spelling:
     symbol: str  # as a Bug names it
     method: str
-    cases: tuple[Case, ...]
+    cases: list[Case]
     stage: Stage
     is_optional: bool = False  # the course does not ask for it
-    extends: "Spelling | None" = None  # the plainer use of the same operation
+    extends: "Spelling | None" = None  # the plainer use of it: a + 2 and 2 + a extend a + b
+
+    @property
+    def first_case(self) -> Case:
+        return self.cases[0]
 
     @property
     def template(self) -> str:
-        return self.cases[0].template
+        return self.first_case.template
 
     @property
     def takes_two_values(self) -> bool:
-        return len(self.cases[0].point) == 2
+        return self.first_case.takes_two_values
 
     @property
     def name(self) -> str:
@@ -43,35 +48,48 @@ class Spelling:
 
 def spellings() -> Iterator[Spelling]:
     for symbol, name in OPERATORS.items():
-        pairs = tuple(Case(f"{{0}} {symbol} {{1}}", pair) for pair in PAIRS)
-        plain = Spelling(symbol, f"__{name}__", pairs, Stage.FORWARD)
+        plain = Spelling(symbol, f"__{name}__", _of_two_values(symbol, PAIRS), Stage.FORWARD)
         yield plain
-        yield replace(plain, cases=_at_singles(f"{{0}} {symbol} ", 2, -2.5), extends=plain)
-        yield _reflected(plain, 2, -2.5)
+        yield replace(plain, cases=_with_numbers("{0} " + symbol + " #", [2, -2.5]), extends=plain)
+        yield _reflected(plain, [2, -2.5])
 
-    power = Spelling("**", "__pow__", _at_singles("{0} ** ", 3, 2, -1, 0.5, -2), Stage.FORWARD)
-    pairs = tuple(Case("{0} ** {1}", pair) for pair in [(2.0, 3.0), (0.5, -1.5)])
+    exponents = [3, 2, -1, 0.5, -2]
+    power = Spelling("**", "__pow__", _with_numbers("{0} ** #", exponents), Stage.FORWARD)
+    of_two_values = _of_two_values("**", [(2.0, 3.0), (0.5, -1.5)])
     yield power
-    yield replace(power, cases=pairs, is_optional=True, extends=power)
-    yield replace(_reflected(power, 2, 0.75), is_optional=True)
-    yield Spelling("neg", "__neg__", _at_singles("-{0}", ""), Stage.FORWARD)
+    yield replace(power, cases=of_two_values, is_optional=True, extends=power)
+    yield replace(_reflected(power, [2, 0.75]), is_optional=True)
+    yield Spelling("neg", "__neg__", _of_one_value("-{0}", BESIDE_A_NUMBER), Stage.FORWARD)
     yield _function(ops.ABS, "__abs__", "abs({0})")
     for op in ops.TABLE.values():
         if op.built_in and op not in FLAT and hasattr(Value, op.name):
-            yield _function(op, op.name, f"{{0}}.{op.name}()")
+            yield _function(op, op.name, "{0}." + op.name + "()")
 
 
-def _at_singles(start: str, *endings: object) -> tuple[Case, ...]:
-    points = [3.0, *(x for x in SINGLES if x != 3.0)]  # whole numbers read best
-    return tuple(Case(f"{start}{ending}", (x,)) for ending in endings for x in points)
+def _of_one_value(template: str, points: list[float]) -> list[Case]:
+    return [Case(template, (x,)) for x in points]
 
 
-def _reflected(plain: Spelling, *numbers: float) -> Spelling:
-    templates = [f"{number} {plain.symbol} {{0}}" for number in numbers]
-    cases = tuple(case for template in templates for case in _at_singles(template, ""))
-    return Spelling(plain.symbol, f"__r{plain.method[2:]}", cases, Stage.REFLECTED, extends=plain)
+def _of_two_values(symbol: str, pairs: list[tuple[float, float]]) -> list[Case]:
+    return [Case("{0} " + symbol + " {1}", pair) for pair in pairs]
+
+
+def _with_numbers(pattern: str, numbers: list[float]) -> list[Case]:
+    """Each plain number in turn takes the place of the # in the pattern."""
+    cases = []
+    for number in numbers:
+        cases += _of_one_value(pattern.replace("#", str(number)), BESIDE_A_NUMBER)
+    return cases
+
+
+def _reflected(plain: Spelling, numbers: list[float]) -> Spelling:
+    method = "__r" + plain.method.removeprefix("__")
+    cases = _with_numbers("# " + plain.symbol + " {0}", numbers)
+    return Spelling(plain.symbol, method, cases, Stage.REFLECTED, extends=plain)
 
 
 def _function(op: ops.Op, method: str, template: str) -> Spelling:
-    cases = tuple(Case(template, (x,)) for x in SINGLES if x or op not in KINKED)
-    return Spelling(op.name, method, cases, Stage.ACTIVATIONS, op.name not in COURSE_ACTIVATIONS)
+    points = [x for x in SINGLES if x != 0] if op in KINKED else SINGLES
+    cases = _of_one_value(template, points)
+    is_optional = op.name not in COURSE_ACTIVATIONS
+    return Spelling(op.name, method, cases, Stage.ACTIVATIONS, is_optional)

@@ -5,12 +5,16 @@ import functools
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from .expressions import Expression
 
 NUMBER_NAMES = ("data", "val", "value")
-Call = tuple[str, bool]  # a method's name, and whether its other operand was a node
+
+
+class Call(NamedTuple):
+    method: str  # by our name for it
+    takes_two_values: bool  # as in a * b, but not in a * 2
 
 
 class NoNode(Exception):
@@ -29,27 +33,30 @@ class Run:
 class Subject:
     def __init__(
         self,
-        kind: type,
+        cls: type,
         data: str | None = None,
         grad: str = "grad",
         backward: str = "backward",
         methods: Mapping[str, str] | None = None,
     ) -> None:
-        if not isinstance(kind, type):
+        if not isinstance(cls, type):
             raise TypeError(
                 f"check_engine needs the class itself, as in check_engine(Value), but got a "
-                f"{type(kind).__name__}."
+                f"{type(cls).__name__}."
             )
-        self.cls, self.name, self.grad, self.backward = kind, kind.__name__, grad, backward
-        self._methods = {name.lower(): name for name in dir(kind)} | dict(methods or {})
+        self.cls, self.name = cls, cls.__name__
+        self.grad, self.backward = grad, backward
+        self._methods = {name.lower(): name for name in dir(cls)}  # so ReLU is found for relu
+        self._methods.update(methods or {})
         self.needs_seed = False  # whether to set the root's gradient for it
         try:
-            leaf = kind(2.0)
+            leaf = cls(2.0)
         except Exception as error:
             raise TypeError(
                 f"{self.name}(2.0) should make a leaf, but raised {error!r}."
             ) from error
-        found = [name for name in ([data] if data else NUMBER_NAMES) if hasattr(leaf, name)]
+        candidates = [data] if data else NUMBER_NAMES
+        found = [name for name in candidates if hasattr(leaf, name)]
         if not found:
             raise TypeError(
                 f"{self.name}(2.0) has no .{data or 'data'}. Say where it keeps its number, as in "
@@ -62,6 +69,7 @@ class Subject:
         return self._methods.get(ours, ours)
 
     def spelled(self, code: str) -> str:
+        """The code with its own names in it: a.relu() may become a.ReLU()."""
         return re.sub(r"(?<=\.)[a-z]\w*(?=\(\))", lambda found: self.method(found[0]), code)
 
     def program(self, expression: Expression, backward: bool) -> list[str]:
@@ -69,38 +77,44 @@ class Subject:
         root = expression.names[-1]
         lines = [f"{name} = {self.name}({x})" for name, x in expression.leaves.items()]
         lines += [f"{name} = {self.spelled(code)}" for name, code in expression.steps.items()]
-        if backward and self.needs_seed:
-            lines.append(f"{root}.{self.grad} = 1.0")
-        return [*lines, f"{root}.{self.backward}()"] if backward else lines
+        if backward:
+            if self.needs_seed:
+                lines.append(f"{root}.{self.grad} = 1.0")
+            lines.append(f"{root}.{self.backward}()")
+        return lines
 
     def run(self, expression: Expression, backward: bool) -> Run:
-        outcome, nodes = Run(), dict[str, Any]()
+        run = Run()
+        nodes: dict[str, Any] = {}
         try:
             nodes |= {name: self.cls(x) for name, x in expression.leaves.items()}
             for name, code in expression.steps.items():
+                # With this module's name, a traceback's step is not taken for the student's code.
                 nodes[name] = eval(_compiled(self.spelled(code)), {"__name__": __name__}, nodes)
-                outcome.values[name] = self._number(nodes[name])
-            outcome.values |= {name: self._number(nodes[name]) for name in expression.leaves}
+                run.values[name] = self._number(nodes[name])
+            run.values |= {name: self._number(nodes[name]) for name in expression.leaves}
             if backward:
                 root = nodes[expression.names[-1]]
                 if self.needs_seed:
                     setattr(root, self.grad, 1.0)
                 getattr(root, self.backward)()
-                outcome.gradients = {name: self.gradient(node) for name, node in nodes.items()}
+                run.gradients = {name: self.gradient(node) for name, node in nodes.items()}
         except Exception as error:
-            outcome.error = error
-        return outcome
+            run.error = error
+        return run
 
     def _number(self, node: Any) -> float:
-        if node is None or (isinstance(node, int | float) and not isinstance(node, self.cls)):
-            raise NoNode("None" if node is None else "a plain number")
+        if node is None:
+            raise NoNode("None")
+        if isinstance(node, int | float) and not isinstance(node, self.cls):
+            raise NoNode("a plain number")
         try:
             return float(getattr(node, self.data))
         except (AttributeError, TypeError, ValueError):
             raise NoNode(f"a {type(node).__name__} with no number in .{self.data}") from None
 
-    def check_keeps_gradients(self, outcome: Run) -> None:
-        if all(gradient is None for gradient in outcome.gradients.values()):
+    def check_keeps_gradients(self, run: Run) -> None:
+        if all(gradient is None for gradient in run.gradients.values()):
             raise TypeError(
                 f"After {self.backward}(), no {self.name} has a .{self.grad}. Say where it keeps "
                 f'its gradient, as in check_engine({self.name}, grad="gradient").'
@@ -128,7 +142,8 @@ class Subject:
 
     def _watched(self, name: str, method: Any, calls: list[Call]) -> Callable[..., Any]:
         def watched(node: Any, *others: Any, **options: Any) -> Any:
-            calls.append((name, bool(others) and isinstance(others[0], self.cls)))
+            takes_two_values = len(others) > 0 and isinstance(others[0], self.cls)
+            calls.append(Call(name, takes_two_values))
             if method is None:
                 raise NotImplementedError(name)
             return method(node, *others, **options)

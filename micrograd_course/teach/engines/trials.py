@@ -1,15 +1,14 @@
 """Trial: one expression, run on a student's engine and on ours."""
 
 import math
+import statistics
 import traceback
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ...engine import Value
 from ...text.notation import printable
 from .expressions import Expression
-from .report import Bug, Node
 from .subject import NoNode, Run, Subject
 
 
@@ -22,11 +21,12 @@ def is_close(got: float | None, right: float | None) -> bool:
 class Trial:
     subject: Subject
     expression: Expression
-    backward: bool
-    right: Run
-    got: Run
+    backward: bool  # whether the backward pass was run too
+    right: Run  # on our engine
+    got: Run  # on the student's
 
     def __post_init__(self) -> None:
+        # Written out now, as `subject.needs_seed` may change later.
         self.program = self.subject.program(self.expression, self.backward)
 
     @property
@@ -49,7 +49,8 @@ class Trial:
     @property
     def passes_nothing(self) -> bool:
         """Whether each gradient that is wrong is 0."""
-        return bool(self.wrong_leaves) and not any(map(self.got.gradients.get, self.wrong_leaves))
+        wrong_gradients = [self.got.gradients[name] for name in self.wrong_leaves]
+        return bool(wrong_gradients) and not any(wrong_gradients)
 
     @property
     def has_equal_numbers(self) -> bool:
@@ -76,59 +77,19 @@ class Trial:
         if error is None or isinstance(error, NoNode):
             return str(error or "")
         if isinstance(error, RecursionError):
-            return f"RecursionError in {Counter(frames).most_common(1)[0][0]}"
+            most_repeated = statistics.mode(frames)
+            return f"RecursionError in {most_repeated}"
         place = f" in {frames[-1]}" if frames else ""
         return f"{type(error).__name__}{place} ({printable(error, 200)})"
-
-    def as_bug(self, kind: str, operation: str, stage: str, sentence: str, hint: str) -> Bug:
-        names, got = self.expression.names, self.got
-        unfinished = [name for name in self.expression.steps if name not in got.values]
-        if wrong := self.wrong_values or unfinished:
-            name, attribute = wrong[0], self.subject.data
-            expected, found = self.right.values[name], got.values.get(name)
-        else:
-            name, attribute = self._first_wrong_gradient(kind), self.subject.grad
-            expected, found = self.right.gradients[name] or 0.0, got.gradients.get(name)
-        asked = f"{name}.{attribute}"
-        return Bug(
-            kind,
-            operation,
-            str(stage),
-            sentence,
-            hint,
-            code="\n".join([*self.program, f"print({asked})"]),
-            asked=asked,
-            expected=expected,
-            got=self.crash or ("None" if found is None else found),
-            nodes=tuple(map(self._node, names)),
-            first_wrong=names.index(name),
-        )
-
-    def _first_wrong_gradient(self, kind: str) -> str:
-        """Going backward. At an inner node, 0 may only mean that its gradient was not kept."""
-        right, got = self.right.gradients, self.got.gradients
-        for name in reversed(self.expression.steps):
-            if (got.get(name) or kind == "seed") and not is_close(got.get(name), right[name]):
-                return name
-        return (self.wrong_leaves or self.expression.names)[0]
-
-    def _node(self, name: str) -> Node:
-        expression, got = self.expression, self.got
-        return Node(
-            name,
-            self.subject.spelled(expression.steps.get(name, "")),
-            tuple(map(expression.names.index, expression.inputs(name))),
-            self.right.values[name],
-            self.right.gradients.get(name),
-            got.values.get(name, expression.leaves.get(name)),
-            got.gradients.get(name),
-        )
 
 
 def first_failure(
     subject: Subject, expressions: Iterable[Expression], backward: bool = True
 ) -> Trial | None:
-    """An expression outside an operation's domain, or with an infinite slope, is left out."""
+    """The first expression that the subject gets wrong, or None.
+
+    One that is outside an operation's domain, or has an infinite slope, is left out.
+    """
     ours = Subject(Value)
     for expression in expressions:
         right = ours.run(expression, backward=True)
@@ -136,7 +97,7 @@ def first_failure(
             continue
         if not backward:
             right.gradients.clear()
-        trial = Trial(subject, expression, backward, right, subject.run(expression, backward))
+        trial = Trial(subject, expression, backward, right, got=subject.run(expression, backward))
         if trial.failed:
             return trial
     return None
