@@ -33,7 +33,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="OURS=YOURS",
-        help="another name for an operation, as in relu=ReLU; may be repeated",
+        help="another name for an operation, as in log=ln; may be repeated",
     )
     add(
         "--timeout",
@@ -103,7 +103,7 @@ def _show_stage(stage: str) -> None:
 def _renaming(text: str) -> tuple[str, str]:
     ours, _, yours = text.partition("=")
     if not (ours and yours.isidentifier()):
-        raise argparse.ArgumentTypeError(f"{text!a} is not a pair of names, such as relu=ReLU")
+        raise argparse.ArgumentTypeError(f"{text!a} is not a pair of names, such as log=ln")
     return ours, yours
 
 

@@ -15,7 +15,7 @@ from micrograd_course.cli.main import main
 from micrograd_course.teach.engines.outcome import Options
 from micrograd_course.teach.engines.processes import check_file
 
-from .course import filled_in
+from .course import SLOPES, SORTED, filled_in
 
 RIGHT = filled_in()
 BACKWARDS = filled_in(__rsub__="return self - other")
@@ -78,9 +78,8 @@ def test_other_spellings(check):
         ("import sys\nsys.exit(0)", "calls exit() at line 2 of mine.py"),
         ("import os\nos._exit(0)", "Python ended while the file was being run"),
         ("class Value: ...", "Value(2.0)"),
-        (filled_in(tanh="import os; os._exit(0)"), "Python ended in stage "),
     ],
-    ids=["absent", "syntax", "exit", "_exit", "constructor", "_exit in a method"],
+    ids=["absent", "syntax", "exit", "_exit", "constructor"],
 )
 def test_a_file_that_cannot_be_checked_says_why_and_scores_nothing(check, source, message):
     status, out, results = check(source)
@@ -93,6 +92,44 @@ def test_an_endless_loop_is_placed_by_stage_and_line(check):
     line = source[: source.index("while True")].count("\n") + 1
     status, out, _ = check(source, "--timeout", "1")
     assert status == 1 and "stage 6, activations" in out and f"ran out at line {line} " in out
+
+
+ENDLESS = "while True: self.grad = 0"
+ENDLESS_AT_A_SHARED_NODE = SORTED.replace(
+    "    if node not in seen:",
+    "    while node in seen and node.inputs: node.grad = 0\n    if True:",
+)
+WRONG_POWER = SLOPES["__pow__"].replace("exponent - 1", "exponent")
+
+
+@pytest.mark.parametrize(
+    ("changes", "message", "scores"),
+    [
+        ({"tanh": ENDLESS}, "in stage 6", [1, 1, 1, 1, 1, 0, 0]),
+        ({"tanh": "import os; os._exit(0)"}, "Python ended in stage 6", [1, 1, 1, 1, 1, 0, 0]),
+        ({"tanh": ENDLESS, "__rsub__": "return self"}, "in stage 6", [1, 1, 1, 1, 0, 0, 0]),
+        ({"backward": ENDLESS_AT_A_SHARED_NODE}, "in stage 3", [1, 1, 0, 0, 0, 0, 0]),
+        (
+            {"backward": ENDLESS_AT_A_SHARED_NODE, "__pow__": WRONG_POWER},
+            "in stage 3",
+            [1, 0, 0, 0, 0, 0, 0],
+        ),
+    ],
+    ids=["timeout", "_exit", "after a bug", "in the order", "in the order, after a wrong slope"],
+)
+def test_a_check_that_stops_keeps_the_stages_that_had_passed(check, changes, message, scores):
+    status, out, results = check(filled_in(**changes), "--timeout", "2", "-o", "table.csv")
+    assert [test["score"] for test in results["tests"]] == scores
+    assert (status, results["score"]) == (1, sum(scores)) and message in out
+    assert "Stage 1, forward arithmetic: passed" in out
+    (row,) = csv.DictReader(Path("table.csv").read_text("utf-8-sig").splitlines())
+    assert (row["stages passed"], row["activations"]) == (str(sum(scores)), "not checked")
+
+
+@pytest.mark.parametrize(("name", "option"), [(".data", "--data"), (".grad", "--grad")])
+def test_an_attribute_that_is_not_found_names_the_option(check, name, option):
+    _, out, _ = check(RIGHT.replace(name, ".other"))
+    assert option in out and "The code fails" not in out
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,8 @@
 """check_engine: go through the course's stages with a student's class, and report root causes."""
 
-import contextlib
-import io
-import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 
-from .report import Report
+from .report import Report, Stage
 
 
 def check_engine(
@@ -28,21 +25,10 @@ def check_engine(
     """
     # Imported here, so that `import micrograd_course` does not load the whole checker.
     from .examination import Examination
-    from .subject import Subject
 
-    with _quietly():
-        examination = Examination(Subject(cls, data, grad, backward, methods))
-    for stage, examine in examination.stages().items():
+    examination = Examination(cls, data, grad, backward, methods)
+    for stage in Stage:
         if on_stage:
             on_stage(stage.value)
-        with _quietly():
-            examine()
-    with _quietly():
-        return examination.report()
-
-
-@contextlib.contextmanager
-def _quietly() -> Iterator[None]:
-    """An engine that is being debugged prints, and it is run hundreds of times."""
-    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
-        yield
+        examination.examine(stage)
+    return examination.report()

@@ -1,7 +1,14 @@
 """The process in which a student's file runs.
 
 Its arguments are the file and the Options, as JSON. It answers with lines of JSON, each a kind
-and its content: any number of "stage" and "remark", and then a "report" or a "problem".
+and its content:
+
+    "clock"     the time limit starts afresh
+    "remark"    a sentence about the file
+    "stage"     the stage that starts now
+    "passed"    that stage is over, and these have passed so far
+    "report"    the end: the whole Report
+    "problem"   or the end: why there is none
 """
 
 import _thread
@@ -16,11 +23,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ... import Value, check_engine
+from ...engine import Value
 from . import loading
-from .outcome import CannotCheck, Options, numbered
-from .report import Report
+from .examination import Examination
+from .outcome import CannotCheck, Options
+from .report import Report, Stage
 from .searching import find_engine
+from .subject import NotAnEngine
 
 Send = Callable[[str, Any], None]
 
@@ -32,17 +41,19 @@ def main() -> NoReturn:
     send = _take_standard_output()
     try:
         send("report", asdict(_checked(path, options, send)))
-    except CannotCheck as error:
+    except (CannotCheck, NotAnEngine) as error:
         send("problem", str(error))
+    except BaseException as error:
+        send("problem", loading.described(error, path))
     os._exit(0)  # without waiting for threads that the file started
 
 
 def _take_standard_output() -> Send:
     """Keep it for the answers. Whatever the student's code prints is thrown away."""
-    answers = os.fdopen(os.dup(1), "w")
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     nowhere = os.open(os.devnull, os.O_WRONLY)
-    os.dup2(nowhere, 1)
-    os.dup2(nowhere, 2)
+    os.dup2(nowhere, sys.stdout.fileno())
+    os.dup2(nowhere, sys.stderr.fileno())
 
     def send(kind: str, content: Any) -> None:
         answers.write(json.dumps([kind, content], default=float) + "\n")
@@ -53,37 +64,24 @@ def _take_standard_output() -> Send:
 
 def _checked(path: Path, options: Options, send: Send) -> Report:
     module = loading.empty_module(path)
-    doing = ""
+    with _time_limit(options.seconds, send):
+        for failure in loading.run(path, module):
+            send("remark", failure)
+    with _time_limit(options.seconds, send):
+        engine, others = find_engine(module, path, options)
+        for remark in _about_the_choice(engine, others):
+            send("remark", remark)
+        return _examined(engine, options, send)
 
-    def begin(stage: str) -> None:
-        nonlocal doing
-        doing = f"The check stopped in {numbered(stage)}. "
+
+def _examined(engine: type, options: Options, send: Send) -> Report:
+    """As `check_engine`, with news after each stage, since the next one may never end."""
+    examination = Examination(engine, options.data, options.grad, options.backward, options.methods)
+    for stage in Stage:
         send("stage", stage)
-
-    try:
-        send("stage", "")
-        with _time_limit(options.seconds):
-            for failure in loading.run(path, module):
-                send("remark", failure)
-        send("stage", "")
-        with _time_limit(options.seconds):
-            engine, others = find_engine(module, path, options)
-            for remark in _about_the_choice(engine, others):
-                send("remark", remark)
-            return check_engine(
-                engine,
-                data=options.data,
-                grad=options.grad,
-                backward=options.backward,
-                methods=options.methods,
-                on_stage=begin,
-            )
-    except CannotCheck:
-        raise
-    except BaseException as error:
-        if isinstance(error, TypeError | ValueError) and not doing:  # check_engine's refusals
-            raise CannotCheck(str(error)) from None
-        raise CannotCheck(doing + loading.described(error, path)) from None
+        examination.examine(stage)
+        send("passed", examination.passed_so_far())
+    return examination.report()
 
 
 def _about_the_choice(engine: type, others: list[str]) -> Iterator[str]:
@@ -94,12 +92,13 @@ def _about_the_choice(engine: type, others: list[str]) -> Iterator[str]:
 
 
 @contextmanager
-def _time_limit(seconds: float) -> Iterator[None]:
+def _time_limit(seconds: float, send: Send) -> Iterator[None]:
     """Interrupt as Ctrl-C does, to learn the line. If that is ignored, the parent ends it all."""
 
     def stop(*_: object) -> NoReturn:
         raise loading.OutOfTime
 
+    send("clock", None)
     signal.signal(signal.SIGINT, stop)
     timer = threading.Timer(seconds, _thread.interrupt_main)
     timer.start()

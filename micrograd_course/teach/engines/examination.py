@@ -1,7 +1,10 @@
 """Examination: take a student's class through the course's stages, and gather its faults."""
 
+import contextlib
+import io
 import sys
-from collections.abc import Callable, Iterable, Iterator
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from . import blame, expressions
@@ -25,24 +28,50 @@ class Missing(NamedTuple):
     stage: Stage | None  # that asks for it; None if it is optional
 
 
+@contextlib.contextmanager
+def _quietly() -> Iterator[None]:
+    """An engine that is being debugged prints, and it is run hundreds of times."""
+    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+        yield
+
+
 class Examination:
-    def __init__(self, subject: Subject) -> None:
-        self.subject, self.operations = subject, Operations(subject)
+    """Call `examine` with each stage in turn, and then `report`."""
+
+    @_quietly()
+    def __init__(
+        self,
+        cls: type,
+        data: str | None,
+        grad: str,
+        backward: str,
+        methods: Mapping[str, str] | None,
+    ) -> None:
+        self.subject = Subject(cls, data, grad, backward, methods)
+        self.operations = Operations(self.subject)
         self.traversal = Traversal(self.operations)
+        self.examined: list[Stage] = []
         self.faults: list[Fault] = []  # root causes
         self.symptoms: list[Fault] = []  # failures that a fault elsewhere explains
         self.held_up: set[Stage] = set()  # by a fault that lies elsewhere
 
-    def stages(self) -> dict[Stage, Callable[[], None]]:
-        return {
-            Stage.FORWARD: lambda: self._values(Stage.FORWARD),
-            Stage.SLOPES: self._slopes,
-            Stage.ORDER: self._order,
-            Stage.ACCUMULATION: lambda: self._gradients(Stage.FORWARD),
-            Stage.REFLECTED: lambda: self._both_passes(Stage.REFLECTED),
-            Stage.ACTIVATIONS: lambda: self._both_passes(Stage.ACTIVATIONS),
-            Stage.LECTURE: self._lecture,
-        }
+    @_quietly()
+    def examine(self, stage: Stage) -> None:
+        match stage:
+            case Stage.FORWARD:
+                self._values(stage)
+            case Stage.SLOPES:
+                self._slopes()
+            case Stage.ORDER:
+                self._order()
+            case Stage.ACCUMULATION:
+                self._gradients(Stage.FORWARD)
+            case Stage.REFLECTED | Stage.ACTIVATIONS:
+                self._values(stage)
+                self._gradients(stage)
+            case Stage.LECTURE:
+                self._lecture()
+        self.examined.append(stage)
 
     def _of(self, stage: Stage) -> list[Operation]:
         return [each for each in self.operations.all if each.spelling.stage is stage]
@@ -61,10 +90,6 @@ class Examination:
     def _gradients(self, stage: Stage) -> None:
         if self.traversal.can_go_on:
             self._keep(blame.gradient_fault(each, self.traversal) for each in self._of(stage))
-
-    def _both_passes(self, stage: Stage) -> None:
-        self._values(stage)
-        self._gradients(stage)
 
     def _slopes(self) -> None:
         """A wrong slope is not blamed yet: the order may turn out to be the cause."""
@@ -90,6 +115,20 @@ class Examination:
         elif trial or not is_ready:
             self.held_up.add(Stage.LECTURE)
 
+    @_quietly()
+    def passed_so_far(self) -> list[Stage]:
+        """The stages that have passed, whatever the later ones may show. It tries none of those."""
+        tried = [each for each in self.operations.all if each.spelling.stage in self.examined]
+        missing = list(self._missing(tried))
+        passed = [stage for stage in self.examined if self._status(stage, missing) is Status.PASSED]
+        if Stage.SLOPES in passed and Stage.ACCUMULATION not in self.examined:
+            # Wrong slopes have not been blamed yet, so look for them here.
+            working = [each for each in self._of(Stage.FORWARD) if each.works]
+            if any(each.wrong_slope or each.dead_end or each.wrong_upstream for each in working):
+                passed.remove(Stage.SLOPES)
+        return passed
+
+    @_quietly()
     def report(self) -> Report:
         # If operations only blame one another, the first failure is reported all the same.
         faults = blame.merged(self.faults or self.symptoms[:1], self.operations.all)
@@ -110,7 +149,7 @@ class Examination:
         )
 
     def _status(self, stage: Stage, missing: list[Missing]) -> Status:
-        """Of a stage under which no bug is reported."""
+        """Any but FAILED, which only `report` can give: a fault may yet merge with another."""
         if any(each.stage is stage for each in missing):
             return Status.UNFINISHED
         if stage in self.held_up or any(fault.stage is stage for fault in self.faults):

@@ -11,7 +11,7 @@ from .report import Stage, Status
 
 def results(outcome: Outcome) -> dict[str, Any]:
     return {
-        "score": len(outcome.passed()),
+        "score": len(outcome.passed),
         "output": outcome.text(),
         "output_format": "text",  # never HTML, since it quotes the student's own words
         "test_output_format": "text",
@@ -20,10 +20,10 @@ def results(outcome: Outcome) -> dict[str, Any]:
 
 
 def _test(outcome: Outcome, stage: Stage) -> dict[str, Any]:
-    has_passed = stage in outcome.passed()
+    has_passed = stage in outcome.passed
     return {
         "name": numbered(stage).capitalize(),
-        "score": int(has_passed),
+        "score": 1 if has_passed else 0,
         "max_score": 1,
         "status": "passed" if has_passed else "failed",
         "output": _reason(outcome, stage),
@@ -32,7 +32,7 @@ def _test(outcome: Outcome, stage: Stage) -> dict[str, Any]:
 
 def _reason(outcome: Outcome, stage: Stage) -> str:
     if outcome.report is None:
-        return "The file could not be checked."
+        return "Passed." if stage in outcome.passed else outcome.problem
     status = outcome.report.stages[stage]
     if status == Status.WAITING:
         return "This cannot be checked until an earlier stage is right."

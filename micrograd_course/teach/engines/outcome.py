@@ -29,19 +29,19 @@ class Outcome(Document):
 
     file: str
     report: Report | None = None
+    passed: list[Stage] = field(default_factory=list)  # kept even if a later stage never ends
     problem: str = ""  # why there is no report
     remarks: list[str] = field(default_factory=list)  # such as a line that failed
 
     def __bool__(self) -> bool:
         return bool(self.report)
 
-    def passed(self) -> list[Stage]:
-        stages = {} if self.report is None else self.report.stages
-        return [stage for stage in Stage if stages.get(stage) == Status.PASSED]
-
     def blocks(self) -> Iterator[Block]:
         if self.report is None:
-            yield Heading(f"{self.file} could not be checked")
+            how_far = " to the end" if self.passed else ""
+            yield Heading(f"{self.file} could not be checked{how_far}")
+            for stage in self.passed:
+                yield f"{numbered(stage).capitalize()}: {Status.PASSED}"
             yield from self.remarks
             yield self.problem
             return

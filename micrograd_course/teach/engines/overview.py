@@ -18,12 +18,13 @@ def table(outcomes: Sequence[Outcome]) -> Iterator[list[Cell]]:
         report = outcome.report
         if report is None:
             why = " ".join([*outcome.remarks, outcome.problem])
-            yield [outcome.file, "", 0, *["not checked"] * len(Stage), "", "", why]
+            stages = ["passed" if stage in outcome.passed else "not checked" for stage in Stage]
+            yield [outcome.file, "", len(outcome.passed), *stages, "", "", why]
             continue
         yield [
             outcome.file,
             report.engine,
-            len(outcome.passed()),
+            len(outcome.passed),
             *(report.stages[stage] for stage in Stage),
             "; ".join(_titles(outcome)),
             "; ".join(report.missing),
@@ -36,7 +37,7 @@ def summary(outcomes: Sequence[Outcome]) -> Iterator[str]:
     width = max(len("file"), *(len(outcome.file) for outcome in outcomes))
     yield f"{'file':{width}}  stages  bugs"
     for outcome in outcomes:
-        stages = f"{len(outcome.passed())} of {len(Stage)}"
+        stages = f"{len(outcome.passed)} of {len(Stage)}"
         yield f"{outcome.file:{width}}  {stages}  {_verdict(outcome)}"
 
     reports = [outcome.report for outcome in outcomes if outcome.report is not None]

@@ -17,7 +17,7 @@ from typing import IO, Any
 
 from ...text.notation import printable
 from .outcome import Options, Outcome, numbered
-from .report import Bug, Node, Report
+from .report import Bug, Node, Report, Stage
 
 STARTING_SECONDS = 60.0  # for Python itself to start, on a busy machine
 GRACE_SECONDS = 1.0  # for a child to say by itself where its time ran out
@@ -52,21 +52,26 @@ def check_file(
         return outcome
 
     doing = "while the file was being run"
+    stopped = ""  # goes before a problem, once the stages have begun
     child = _start(path.resolve(), options)
     try:
         for kind, content in _answers(child, options.seconds, given_up or threading.Event()):
-            if kind == "report":
-                outcome.report = _report(content)
-                return outcome
-            if kind == "problem":
-                outcome.problem = content
-                return outcome
-            if kind == "remark":
-                outcome.remarks.append(content)
-            elif content:
-                doing = f"in {numbered(content)}"
-                if on_stage:
-                    on_stage(content)
+            match kind:
+                case "remark":
+                    outcome.remarks.append(content)
+                case "stage":
+                    doing = f"in {numbered(content)}"
+                    stopped = f"The check stopped {doing}. "
+                    if on_stage:
+                        on_stage(content)
+                case "passed":
+                    outcome.passed = [Stage(name) for name in content]
+                case "report":
+                    outcome.report = _report(content)
+                    return outcome
+                case "problem":
+                    outcome.problem = stopped + content
+                    return outcome
         outcome.problem = f"Python ended {doing}. Does the code call os._exit, or fill the memory?"
     except TimeoutError:
         outcome.problem = f"Time ran out {doing}. Is there a loop without end?"

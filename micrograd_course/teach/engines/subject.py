@@ -17,6 +17,10 @@ class Call(NamedTuple):
     takes_two_values: bool  # as in a * b, but not in a * 2
 
 
+class NotAnEngine(TypeError):
+    """The class cannot be examined. The message says what it lacks."""
+
+
 class NoNode(Exception):
     """An operation returned something other than a node with a number."""
 
@@ -52,15 +56,15 @@ class Subject:
         try:
             leaf = cls(2.0)
         except Exception as error:
-            raise TypeError(
+            raise NotAnEngine(
                 f"{self.name}(2.0) should make a leaf, but raised {error!r}."
             ) from error
         candidates = [data] if data else NUMBER_NAMES
         found = [name for name in candidates if hasattr(leaf, name)]
         if not found:
-            raise TypeError(
+            raise NotAnEngine(
                 f"{self.name}(2.0) has no .{data or 'data'}. Say where it keeps its number, as in "
-                f'check_engine({self.name}, data="x").'
+                f'check_engine({self.name}, data="x"), or with the command\'s --data.'
             )
         self.data = found[0]
 
@@ -115,9 +119,10 @@ class Subject:
 
     def check_keeps_gradients(self, run: Run) -> None:
         if all(gradient is None for gradient in run.gradients.values()):
-            raise TypeError(
+            raise NotAnEngine(
                 f"After {self.backward}(), no {self.name} has a .{self.grad}. Say where it keeps "
-                f'its gradient, as in check_engine({self.name}, grad="gradient").'
+                f'its gradient, as in check_engine({self.name}, grad="gradient"), or with the '
+                "command's --grad."
             )
 
     def gradient(self, node: Any) -> float | None:
