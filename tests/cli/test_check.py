@@ -106,6 +106,7 @@ WRONG_POWER = SLOPES["__pow__"].replace("exponent - 1", "exponent")
     ("changes", "message", "scores"),
     [
         ({"tanh": ENDLESS}, "in stage 6", [1, 1, 1, 1, 1, 0, 0]),
+        ({"exp": ENDLESS}, "in stage 6", [1, 1, 1, 1, 1, 0, 0]),
         ({"tanh": "import os; os._exit(0)"}, "Python ended in stage 6", [1, 1, 1, 1, 1, 0, 0]),
         ({"tanh": ENDLESS, "__rsub__": "return self"}, "in stage 6", [1, 1, 1, 1, 0, 0, 0]),
         ({"backward": ENDLESS_AT_A_SHARED_NODE}, "in stage 3", [1, 1, 0, 0, 0, 0, 0]),
@@ -115,7 +116,7 @@ WRONG_POWER = SLOPES["__pow__"].replace("exponent - 1", "exponent")
             [1, 0, 0, 0, 0, 0, 0],
         ),
     ],
-    ids=["timeout", "_exit", "after a bug", "in the order", "in the order, after a wrong slope"],
+    ids=["tanh", "exp", "_exit", "after a bug", "in the order", "after a wrong slope"],
 )
 def test_a_check_that_stops_keeps_the_stages_that_had_passed(check, changes, message, scores):
     status, out, results = check(filled_in(**changes), "--timeout", "2", "-o", "table.csv")

@@ -41,18 +41,16 @@ class Operations:
     @cached_property
     def join(self) -> str | None:
         """An operation to bring two routes together."""
-        return _first_template(self.links("{0} + {1}", "{0} * {1}"))
+        return self._first_link("{0} + {1}", "{0} * {1}")
 
     @cached_property
     def outer(self) -> str | None:
         """An operation whose slope is not 1."""
-        return _first_template(
-            self.links("{0} * {1}", "{0} ** 3", "{0} / {1}", "{0}.exp()", "-{0}")
-        )
+        return self._first_link("{0} * {1}", "{0} ** 3", "{0} / {1}", "{0}.exp()", "-{0}")
 
-
-def _first_template(operations: list[Operation]) -> str | None:
-    return operations[0].spelling.template if operations else None
+    def _first_link(self, *templates: str) -> str | None:
+        """The later ones are not run, as they may belong to a later stage."""
+        return next((template for template in templates if self.links(template)), None)
 
 
 class Operation:
