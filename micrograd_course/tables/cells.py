@@ -38,7 +38,7 @@ def check_size(path: Path, size: int) -> None:
 
 
 def text_rows(path: Path, text: str, separator: str, quoted: bool, strict: bool) -> Iterator[Row]:
-    """The rows that are not blank."""
+    """The rows that are not blank. A malformed one is an error if `strict`, or else their end."""
     reader = csv.reader(
         io.StringIO(text),
         delimiter=separator,
@@ -66,7 +66,7 @@ def _unescaped(cell: str) -> str:
 
 def workbook_rows(path: Path) -> dict[str, list[Row]]:
     """The rows that are not blank, for each tab."""
-    import openpyxl
+    import openpyxl  # slow to import, and most tables are text
 
     try:
         with path.open("rb") as file, warnings.catch_warnings():

@@ -47,7 +47,8 @@ class Table:
 
     def check_width(self, row: Row) -> None:
         """Refuse a row whose cells may have slid into the wrong columns."""
-        if self.separator and "".join(row.cells[len(self.header.cells) :]).strip():
+        extra_cells = row.cells[len(self.header.cells) :]
+        if self.separator and any(cell.strip() for cell in extra_cells):
             raise TableError(
                 f"{self.place(row)}: there are more cells than headings. Put quotation marks "
                 f"around a cell that holds {self.separator!r}."
@@ -70,18 +71,13 @@ def read(
     `wanted` describes that header, for an error. `is_quoted` says whether quotation marks wrap
     the cells of a text. A byte that is not UTF-8 becomes U+FFFD.
     """
-    search = _Search(set(map(plain, keys)), set(map(plain, others)))
+    search = _Search(keys=set(map(plain, keys)), others=set(map(plain, others)))
     check_size(path, path.stat().st_size)
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         separator, rows = "", _only_tab(path, search)
     else:
         text = unicodedata.normalize("NFC", path.read_text("utf-8-sig", errors="replace"))
-
-        def split(separator: str, strict: bool = False) -> Iterator[Row]:
-            return text_rows(path, text, separator, is_quoted(text, separator), strict)
-
-        separator = max(SEPARATORS, key=lambda each: search.fit(search.header(split(each))))
-        rows = list(split(separator, strict=True)) if search.header(split(separator)) else []
+        separator, rows = _split(path, text, search, is_quoted)
     header = search.header(rows)
     if header is None:
         raise TableError(f"{path}: found no {wanted}. A table is xlsx, or CSV or TSV in UTF-8.")
@@ -91,6 +87,8 @@ def read(
 
 @dataclass(frozen=True)
 class _Search:
+    """The headings to look for, as `plain` writes them."""
+
     keys: set[str]
     others: set[str]
 
@@ -99,12 +97,25 @@ class _Search:
         candidates = [row for row in top if self.keys.intersection(map(plain, row.cells))]
         return max(candidates, key=self.fit, default=None)
 
-    def fit(self, row: Row | None) -> tuple[int, ...]:
+    def fit(self, row: Row) -> tuple[int, int, int]:
         """The best header has the most known names, then comes first, then has the most cells."""
-        if row is None:
-            return ()
         known = self.others.intersection(map(plain, row.cells))
         return len(known), -row.line, len(row.cells)
+
+
+def _split(
+    path: Path, text: str, search: _Search, is_quoted: Callable[[str, str], bool]
+) -> tuple[str, list[Row]]:
+    """The separator that gives the best header, and the rows. Without a header, there are none."""
+    headers = {}
+    for separator in SEPARATORS:
+        rows = text_rows(path, text, separator, is_quoted(text, separator), strict=False)
+        if header := search.header(rows):
+            headers[separator] = header
+    if not headers:
+        return "", []
+    best = max(headers, key=lambda separator: search.fit(headers[separator]))
+    return best, list(text_rows(path, text, best, is_quoted(text, best), strict=True))
 
 
 def _only_tab(path: Path, search: _Search) -> list[Row]:

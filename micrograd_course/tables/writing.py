@@ -30,7 +30,8 @@ def encoded(path: Path, rows: Iterable[Sequence[Cell]]) -> bytes:
 
 
 def as_csv(rows: Iterable[Sequence[Cell]], separator: str = ",") -> str:
-    """
+    """The rows as text, with an apostrophe before a cell that looks like a formula.
+
     >>> as_csv([["=1+1", "-3", 2.5, None]]).strip()
     "'=1+1,-3,2.5,"
     """
@@ -51,12 +52,13 @@ def _as_workbook(rows: Iterable[Sequence[Cell]]) -> bytes:
 
     workbook = Workbook()
     tab = workbook.worksheets[0]
-    tab.freeze_panes = "B2"
+    tab.freeze_panes = "B2"  # the headings and the first column stay in view
     for line, row in enumerate(rows, 1):
         for column, value in enumerate(row, 1):
             if isinstance(value, str):
                 cell = tab.cell(line, column, ILLEGAL_CHARACTERS_RE.sub(" ", value))
-                cell.data_type, cell.number_format = "s", "@"  # text, even after it is edited
+                cell.data_type = "s"  # a string, though it may start with =
+                cell.number_format = "@"  # which stays text after it is edited
             else:
                 tab.cell(line, column, value)
     file = io.BytesIO()
