@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from ..teach.classroom.handout import FORMATS, assign
+from ..teach.classroom.assignment import ENDINGS
+from ..teach.classroom.handout import assign
 from ..teach.exercises import KINDS
 from .output import say
 
@@ -16,7 +17,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="where it all goes")
     add("--id", default="", metavar="COLUMN", help="the heading of the roster's ids")
     add("--title", help="the heading of each sheet (default: the folder's name)")
-    add("--format", choices=FORMATS, help="of the sheets (default: html)")
+    add("--format", choices=ENDINGS, help="of the sheets (default: html)")
     add("--formulas", action=argparse.BooleanOptionalAction, help="show them (default) or not")
     parser.set_defaults(run=run)
 

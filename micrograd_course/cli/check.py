@@ -56,7 +56,12 @@ def run(args: argparse.Namespace) -> int:
     if args.output:
         tables.check_ending(Path(args.output))
     options = Options(
-        args.class_name, args.data, args.grad, args.backward, dict(args.method), args.timeout
+        class_name=args.class_name,
+        data=args.data,
+        grad=args.grad,
+        backward=args.backward,
+        methods=dict(args.method),
+        seconds=args.timeout,
     )
 
     if len(paths) == 1:

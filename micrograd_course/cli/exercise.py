@@ -27,7 +27,8 @@ def run(args: argparse.Namespace) -> None:
     sheet = exercise(args.seed, args.kind)
     sheet = sheet.solution() if args.key else sheet.blank(formulas=not args.no_formulas)
     if not args.output:
-        print(str(sheet) if args.format in (None, "text") else _written(sheet, args.format))
+        is_text = args.format in (None, "text")
+        print(sheet if is_text else _written(sheet, args.format))  # str(sheet) fits the encoding
         return
     if args.format:
         files.write(Path(args.output), f"{_written(sheet, args.format)}\n".encode())
@@ -39,7 +40,9 @@ def run(args: argparse.Namespace) -> None:
 def _written(sheet: Worksheet, format: str) -> str:
     if format == "latex":
         return printing.latex({"": sheet}, sheet.title).rstrip()
-    return sheet.markdown().rstrip() if format == "markdown" else sheet.text()
+    if format == "markdown":
+        return sheet.markdown().rstrip()
+    return sheet.text()
 
 
 def _seed(text: str) -> int | str:

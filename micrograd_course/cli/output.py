@@ -5,7 +5,7 @@ import sys
 
 
 def add_output(parser: argparse.ArgumentParser, help: str) -> None:
-    """With no default of its own, so that an -o before the command's name counts too."""
+    """Add -o to a command. It has no default, which would undo an -o before the command's name."""
     parser.add_argument("-o", "--output", metavar="FILE", default=argparse.SUPPRESS, help=help)
 
 

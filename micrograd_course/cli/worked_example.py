@@ -44,6 +44,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _numbers(text: str) -> list[float]:
+    """One number, or several with commas between them, as in --x 1,2."""
     try:
         numbers = [float(part) for part in text.split(",") if part]
     except ValueError:

@@ -13,17 +13,24 @@ from typing import Any
 
 from ... import files
 from ..exercises import KINDS, exercise
+from ..printing.fields import column_name
 from ..worksheet import Worksheet
 
-STORED, SHEETS, ANSWERS, KEY = "assignment.json", "sheets", "answers.csv", "key.csv"
-VERSION = 1
+# What the folder holds.
+STORED = "assignment.json"
+SHEETS = "sheets"
+ANSWERS = "answers.csv"
+KEY = "key.csv"
+
+ENDINGS = {"html": ".html", "latex": ".tex"}  # of a sheet, in each format
+VERSION = 1  # of the stored file
 
 
 @dataclass
 class Assignment:
     kinds: list[str]  # one for each problem
     title: str
-    format: str = "html"  # of the sheets; or "latex"
+    format: str = "html"  # of the sheets
     formulas: bool = True  # whether the sheets show them
     id_heading: str = ""  # in the roster
     students: dict[str, str] = field(default_factory=dict)  # id -> name, in order of joining
@@ -33,13 +40,18 @@ class Assignment:
         """Without the secret, neither an id nor another student's seed says what this one is."""
         return hmac.new(self.secret.encode(), f"{number}:{id}".encode(), "sha256").hexdigest()
 
+    @property
+    def prefixes(self) -> list[str]:
+        """What the columns of each problem start with: p1, p2, ..."""
+        return [f"p{number}" for number in range(1, len(self.kinds) + 1)]
+
     def problems(self, id: str) -> dict[str, Worksheet]:
-        """A student's blank sheets, under the prefixes of their columns: p1, p2, ..."""
+        """A student's blank sheets, under their prefixes."""
         sheets = {}
-        for number, kind in enumerate(self.kinds, 1):
+        for number, (prefix, kind) in enumerate(zip(self.prefixes, self.kinds), 1):
             sheet = exercise(self.seed(id, number), kind).blank(formulas=self.formulas)
             sheet.title = f"Problem {number}"  # an exercise's own title may name its seed
-            sheets[f"p{number}"] = sheet
+            sheets[prefix] = sheet
         return sheets
 
     @cached_property
@@ -55,7 +67,7 @@ class Assignment:
 def by_column(problems: dict[str, Worksheet]) -> dict[str, Any]:
     """The right answer for each column."""
     return {
-        f"{prefix}_{line}": answer
+        column_name(prefix, line): answer
         for prefix, sheet in problems.items()
         for line, answer in sheet.answers.items()
     }
@@ -76,6 +88,7 @@ def load(folder: Path) -> Assignment:
 
 
 def _checked(stored: dict[str, object]) -> Assignment:
+    """Each stored field must have the type that it has in a new Assignment."""
     assignment = Assignment(kinds=[], title="")
     for name, default in asdict(assignment).items():
         if not isinstance(stored[name], type(default)):

@@ -1,12 +1,13 @@
 """Mark each student's submission, and settle what counts when there are several."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from statistics import fmean
 
 from ...progress import Progress
 from ..marking import Marks
+from ..printing.fields import column_name
 from ..worksheet import Worksheet
 from .submissions import Inbox, Notice, Submission
 
@@ -17,28 +18,42 @@ REPEATS = ("hold", "first", "last", "best")  # ways to treat submissions that di
 class Grade:
     status: str  # "marked", "absent" or "repeated"
     marks: dict[str, Marks] = field(default_factory=dict)  # by problem; empty if there is no score
-    place: str = ""
+    place: str = ""  # the file and the line of the submission that counts
 
     @property
     def score(self) -> float | None:
         """In percent. Each problem weighs the same."""
-        return percent(fmean(each.score for each in self.marks.values())) if self.marks else None
+        return mean_percent(self.marks.values()) if self.marks else None
+
+    @property
+    def mistakes(self) -> list[str]:
+        """The columns that hold one."""
+        by_problem = self.marks.items()
+        return [column_name(prefix, line) for prefix, marks in by_problem for line in marks.errors]
 
     @property
     def unreadable(self) -> list[str]:
-        return [f"{p}_{line}" for p, marks in self.marks.items() for line in marks.unreadable]
+        by_problem = self.marks.items()
+        return [
+            column_name(prefix, line) for prefix, marks in by_problem for line in marks.unreadable
+        ]
 
 
 def percent(share: float) -> float:
     return round(100 * share, 1)
 
 
-def grade_class(inbox: Inbox, repeated: str = "hold") -> dict[str, Grade]:
+def mean_percent(marks: Iterable[Marks]) -> float:
+    return percent(fmean(each.score for each in marks))
+
+
+def grade_class(inbox: Inbox, repeated: str) -> dict[str, Grade]:
     """A grade for every student of the assignment. What needs attention joins the notices."""
     grades = {}
     with closing(Progress(len(inbox.assignment.students), "student")) as progress:
         for done, id in enumerate(inbox.assignment.students, 1):
-            grades[id] = grade = _grade(inbox, id, repeated)
+            grade = _grade(inbox, id, repeated)
+            grades[id] = grade
             if grade.unreadable:
                 notice = f"{id}: {', '.join(grade.unreadable)} ({grade.place})."
                 inbox.notices[Notice.UNREADABLE].append(notice)
@@ -71,6 +86,8 @@ def _grade(inbox: Inbox, id: str, repeated: str) -> Grade:
 def _marks(problems: Mapping[str, Worksheet], submission: Submission) -> dict[str, Marks]:
     marks = {}
     for prefix, sheet in problems.items():
-        answers = {line: submission.answers.get(f"{prefix}_{line}", "") for line in sheet.answers}
+        answers = {
+            line: submission.answers.get(column_name(prefix, line), "") for line in sheet.answers
+        }
         marks[prefix] = sheet.check(answers)
     return marks

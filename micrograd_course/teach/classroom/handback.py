@@ -27,7 +27,7 @@ def mark(
     feedback = gradebook.with_name(f"{gradebook.stem}-feedback")
     summary = gradebook.with_name(f"{gradebook.stem}-summary.txt")
     outputs = [gradebook, feedback, summary]
-    _protect([*sources, folder / ANSWERS, folder / KEY], outputs)
+    _refuse_to_overwrite([*sources, folder / ANSWERS, folder / KEY], outputs)
     if gradebook.exists() and not _is_gradebook(gradebook):
         raise ValueError(f"{gradebook} exists and is not a gradebook. Choose another name with -o.")
 
@@ -49,7 +49,7 @@ def mark(
     return f"{reports.summary(inbox, grades, SHOWN)}\nWrote {gradebook}, {summary} and {feedback}"
 
 
-def _protect(inputs: Sequence[Path], outputs: Sequence[Path]) -> None:
+def _refuse_to_overwrite(inputs: Sequence[Path], outputs: Sequence[Path]) -> None:
     for path in inputs:
         if any(path.resolve().is_relative_to(output.resolve()) for output in outputs):
             raise ValueError(f"Marking would overwrite {path}. Choose another name with -o.")

@@ -9,11 +9,9 @@ from ...progress import Progress
 from ...text.notation import counted
 from .. import printing
 from ..answers import as_text
-from .assignment import ANSWERS, KEY, SHEETS, STORED, Assignment, by_column, load
+from .assignment import ANSWERS, ENDINGS, KEY, SHEETS, STORED, Assignment, by_column, load
 from .ids import Ids, file_names
 from .roster import Roster, read_roster
-
-FORMATS = {"html": (".html", printing.page), "latex": (".tex", printing.latex)}
 
 
 def assign(
@@ -83,13 +81,14 @@ def _restyle(
 
 
 def _enrol(assignment: Assignment, roster: Roster) -> list[str]:
-    """Add the roster's new students. Nobody is dropped, and nobody's id changes."""
+    """Add the roster's new students. Nobody is dropped, and no id changes. Return notes."""
     notes = []
     unlisted = [id for id in assignment.students if id not in roster.students]
-    earlier = Ids(unlisted)
+    earlier = Ids(unlisted)  # a spreadsheet may have changed these ids: 007 to 7
     for id, name in roster.students.items():
         matches = [] if id in assignment.students else earlier.matching(id)
-        if len(matches) > 1 or (matches and matches[0] not in unlisted):
+        is_claimed = any(match not in unlisted for match in matches)  # by an earlier row
+        if len(matches) > 1 or is_claimed:
             raise ValueError(f"Cannot tell whether the roster's {id} is {' or '.join(matches)}.")
         if matches:
             notes.append(f"Took the roster's {id} for {matches[0]}, who already has a sheet.")
@@ -106,14 +105,15 @@ def _enrol(assignment: Assignment, roster: Roster) -> list[str]:
 
 def _write_sheets_and_key(assignment: Assignment, folder: Path) -> int:
     """Write the sheets that are not there yet, and return how many."""
-    ending, render = FORMATS[assignment.format]
-    key, written = [["id", *assignment.columns]], 0
+    render = printing.latex if assignment.format == "latex" else printing.page
+    key = [["id", *assignment.columns]]
+    written = 0
     with closing(Progress(len(assignment.students), "student")) as progress:
         for done, (id, file_name) in enumerate(file_names(assignment.students).items(), 1):
             problems = assignment.problems(id)
             answers = by_column(problems)
             key.append([id, *(as_text(answers[column]) for column in assignment.columns)])
-            path = folder / SHEETS / f"{file_name}{ending}"
+            path = folder / SHEETS / f"{file_name}{ENDINGS[assignment.format]}"
             if not path.exists():
                 text = render(problems, assignment.title, id, assignment.students[id])
                 files.write(path, text.encode())
@@ -124,7 +124,10 @@ def _write_sheets_and_key(assignment: Assignment, folder: Path) -> int:
 
 
 def _extend_answers(assignment: Assignment, path: Path) -> list[str]:
-    """Give each student a blank row. Whatever the file already holds stays, byte for byte."""
+    """Give each student a blank row, or return a note that says why not.
+
+    Whatever the file already holds stays, byte for byte.
+    """
     if not path.exists():
         blanks = [[id, *[""] * len(assignment.columns)] for id in assignment.students]
         files.write(path, tables.encoded(path, [["id", *assignment.columns], *blanks]))
@@ -133,9 +136,11 @@ def _extend_answers(assignment: Assignment, path: Path) -> list[str]:
         table = tables.read(path, ["id"], assignment.columns, wanted="column 'id'")
     except tables.TableError as error:
         return [f"Added no rows to {ANSWERS}. {error}"]
-    column, ids = table.columns(["id"])[0], Ids(assignment.students)
+    column = table.columns(["id"])[0]
+    ids = Ids(assignment.students)
     present = {id for row in table.below for id in ids.matching(row.at(column))}
-    before, after = [""] * column, [""] * (len(table.header.cells) - column - 1)
+    before = [""] * column
+    after = [""] * (len(table.header.cells) - column - 1)
     if blanks := [[*before, id, *after] for id in assignment.students if id not in present]:
         old = path.read_bytes()
         line_end = b"" if old.endswith((b"\n", b"\r")) else b"\r\n"

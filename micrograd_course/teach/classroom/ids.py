@@ -15,19 +15,25 @@ ID_GROUPS = (
     ("email", "email address"),
 )  # fmt: skip
 ID_HEADINGS = [heading for group in ID_GROUPS for heading in group]
+WANTED = "column of ids: head it 'id', or use --id COLUMN"  # ends the error "found no ..."
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
 def id_column(table: Table, chosen: str = "", usual: str = "") -> int:
     """The column that the user has chosen, or else the usual one, or else the only likely one."""
-    for names in [[chosen]] if chosen else [[usual] if usual else [], *ID_GROUPS]:
-        found = [i for i in table.columns(names) if any(row.at(i) for row in table.below)]
+    groups = [(chosen,)] if chosen else [(usual,), *ID_GROUPS]
+    for names in groups:
+        found = [i for i in table.columns(names) if _is_filled_in(table, i)]
         if len(found) == 1:
             return found[0]
         if found:
             headings = " or ".join(repr(table.header.at(i)) for i in found)
             raise TableError(f"{table.path}: the ids could be {headings}. Choose with --id COLUMN.")
     raise TableError(f"{table.path} has no ids below its header.")
+
+
+def _is_filled_in(table: Table, column: int) -> bool:
+    return any(row.at(column) for row in table.below)
 
 
 def loosely(id: str) -> str:
@@ -37,10 +43,14 @@ def loosely(id: str) -> str:
     (True, True)
     """
     number = re.fullmatch(r"'?(\d+)([.,]0+)?", id)
-    return (number[1].lstrip("0") or "0") if number else id.casefold()
+    if number:
+        return number[1].lstrip("0") or "0"
+    return id.casefold()
 
 
 class Ids:
+    """Known ids, to be found again though their form has changed."""
+
     def __init__(self, ids: Iterable[str]) -> None:
         self._alike = defaultdict[str, list[str]](list)
         for id in ids:
@@ -61,7 +71,8 @@ def file_names(ids: Iterable[str]) -> dict[str, str]:
     >>> list(file_names(["007", "ab", "AB", "../x"]).values())
     ['007', 'ab', 'AB+38164fbd', 'x+d6b96a97']
     """
-    names, taken = dict[str, str](), set[str]()
+    names: dict[str, str] = {}
+    taken: set[str] = set()  # in lower case, as some systems take AB and ab for one file
     for id in ids:
         name = re.sub(r"[^A-Za-z0-9@._-]", "_", id).strip("._-")[:60]
         if name != id or name.lower() in taken or _WINDOWS_DEVICE.fullmatch(name):

@@ -8,19 +8,20 @@ from ...tables import Cell
 from ...text.notation import counted
 from ..marking import Marks
 from .assignment import Assignment
-from .grading import Grade, percent
+from .grading import Grade, mean_percent, percent
 from .submissions import Inbox
 
 GRADEBOOK = ("id", "score", "name", "status")  # the first columns
 
 
 def gradebook(assignment: Assignment, grades: Mapping[str, Grade]) -> Iterator[Sequence[Cell]]:
-    prefixes = [f"p{number}" for number in range(1, len(assignment.kinds) + 1)]
-    yield [*GRADEBOOK, *prefixes, "mistakes", "unreadable", "source"]
+    yield [*GRADEBOOK, *assignment.prefixes, "mistakes", "unreadable", "source"]
     for id, grade in grades.items():
-        scores = [percent(grade.marks[p].score) if grade.marks else None for p in prefixes]
-        mistakes = [f"{p}_{line}" for p, marks in grade.marks.items() for line in marks.errors]
-        details = [" ".join(mistakes), " ".join(grade.unreadable), grade.place]
+        scores = [
+            percent(grade.marks[prefix].score) if grade.marks else None
+            for prefix in assignment.prefixes
+        ]
+        details = [" ".join(grade.mistakes), " ".join(grade.unreadable), grade.place]
         yield [id, grade.score, assignment.students[id], grade.status, *scores, *details]
 
 
@@ -40,16 +41,16 @@ def feedback(assignment: Assignment, id: str, grade: Grade) -> str:
 
 def summary(inbox: Inbox, grades: Mapping[str, Grade], most: int | None = None) -> str:
     """The scores, the slips and the notices, with at most `most` entries in any list."""
-    scores = [grade.score for grade in grades.values() if grade.score is not None]
-    lines = [
-        f"{inbox.assignment.title}: marked {len(scores):,} of {counted(len(grades), 'student')}."
-    ]
-    if scores:
+    assignment = inbox.assignment
+    marked = [grade for grade in grades.values() if grade.marks]
+    lines = [f"{assignment.title}: marked {len(marked):,} of {counted(len(grades), 'student')}."]
+    if marked:
+        scores = [grade.score or 0.0 for grade in marked]
         lines.append(f"Mean {fmean(scores):.1f}%, median {median(scores):.1f}%.")
-    for number, kind in enumerate(inbox.assignment.kinds, 1):
-        if marks := [grade.marks[f"p{number}"] for grade in grades.values() if grade.marks]:
-            mean = percent(fmean(each.score for each in marks))
-            lines += _section(f"Problem {number} ({kind}): mean {mean:g}%", _slips(marks), most)
+        for number, (prefix, kind) in enumerate(zip(assignment.prefixes, assignment.kinds), 1):
+            marks = [grade.marks[prefix] for grade in marked]
+            heading = f"Problem {number} ({kind}): mean {mean_percent(marks):g}%"
+            lines += _section(heading, _slips(marks), most)
     for notice, entries in inbox.notices.items():
         if entries:
             lines += _section(f"{notice} ({len(entries):,})", entries, most)
@@ -60,9 +61,11 @@ def _slips(class_marks: Sequence[Marks]) -> list[str]:
     """How many students made each slip. A student counts once, however often they made it."""
     students = Counter[str]()
     for marks in class_marks:
-        causes = [" or ".join(marks.causes.get(line, ())) for line in marks.errors]
-        named = [cause or f"another mistake in {line}" for cause, line in zip(causes, marks.errors)]
-        students.update(sorted(set(named)))
+        slips = set()
+        for line in marks.errors:
+            causes = marks.causes.get(line)
+            slips.add(" or ".join(causes) if causes else f"another mistake in {line}")
+        students.update(sorted(slips))
     return [f"{count:>4}  {slip}" for slip, count in students.most_common()]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ... import tables
-from .ids import ID_HEADINGS, id_column
+from .ids import ID_HEADINGS, WANTED, id_column
 
 FULL_NAME = ("name", "full name", "student", "student name")
 FIRST_NAME = ("first name", "given name", "forename")
@@ -23,11 +23,10 @@ class Roster:
 def read_roster(path: Path, chosen: str = "", usual: str = "") -> Roster:
     """`chosen` and `usual` name the column of ids, as for `id_column`."""
     keys = [chosen] if chosen else [usual or "id", *ID_HEADINGS]
-    wanted = f"column {chosen!r}" if chosen else "column of ids: head it 'id', or use --id COLUMN"
+    wanted = f"column {chosen!r}" if chosen else WANTED
     table = tables.read(path, keys, [*FULL_NAME, *FIRST_NAME, *LAST_NAME], wanted=wanted)
     column = id_column(table, chosen, usual)
-    parts = [*table.columns(FIRST_NAME)[:1], *table.columns(LAST_NAME)[:1]]
-    name_columns = [i for i in table.columns(FULL_NAME) if i != column][:1] or parts
+    name_columns = _name_columns(table, column)
     roster = Roster(table.header.at(column))
     for row in table.records():
         table.check_width(row)
@@ -49,12 +48,20 @@ def read_roster(path: Path, chosen: str = "", usual: str = "") -> Roster:
     return roster
 
 
+def _name_columns(table: tables.Table, ids: int) -> list[int]:
+    """The column of full names, or else those of first and last names."""
+    full = [column for column in table.columns(FULL_NAME) if column != ids]
+    if full:
+        return [full[0]]
+    return table.columns(FIRST_NAME)[:1] + table.columns(LAST_NAME)[:1]
+
+
 def _check_intact(id: str, name: str, place: str) -> None:
     if "\ufffd" in id + name:
         raise ValueError(f"{place} is not UTF-8. Save the roster as 'CSV UTF-8' or as xlsx.")
     if not id.isprintable():
         raise ValueError(f"{place}: the id {id[:40]!r} holds a line break or a hidden character.")
-    if re.fullmatch(r"\d[.,]\d+[eE]\+\d+|date \d+[-:].*", id):
+    if re.fullmatch(r"\d[.,]\d+[eE]\+\d+|date \d+[-:].*", id):  # 1.23457E+11, or a date
         raise ValueError(
             f"{place}: a spreadsheet has turned an id into {id!r}. Export the roster again."
         )

@@ -11,13 +11,13 @@ from pathlib import Path
 from ... import tables
 from ...progress import Progress
 from .assignment import KEY, SHEETS, STORED, Assignment
-from .ids import ID_HEADINGS, Ids, id_column
+from .ids import ID_HEADINGS, WANTED, Ids, id_column
 
 
 class Notice(StrEnum):
     """What the instructor is told of, in the summary's order."""
 
-    UNREAD = "Could not be read"
+    NOT_READ = "Could not be read"
     UNKNOWN = "Unknown ids, not marked"
     REPEATED = "Repeated"
     ABSENT = "Absent"
@@ -36,7 +36,7 @@ class Submission:
 class Inbox:
     """Each student's submissions, in the order read, and notices about everything else."""
 
-    def __init__(self, assignment: Assignment, id_heading: str = "") -> None:
+    def __init__(self, assignment: Assignment, id_heading: str) -> None:
         self.assignment = assignment
         self.submissions = defaultdict[str, list[Submission]](list)
         self.notices: dict[Notice, list[str]] = {notice: [] for notice in Notice}
@@ -50,7 +50,8 @@ class Inbox:
         for source in sources:
             if not source.exists():
                 raise FileNotFoundError(f"There is no file or folder {source}.")
-            for path in self._tables_in(source, own, folder / KEY) if source.is_dir() else [source]:
+            found = self._tables_in(source, own, folder / KEY) if source.is_dir() else [source]
+            for path in found:
                 paths.setdefault(path.resolve(), path)
         failures = []
         with closing(Progress(len(paths), "file")) as progress:
@@ -63,7 +64,7 @@ class Inbox:
         if len(failures) == len(paths):
             cause = failures[0] if failures else f"No file ends in {' '.join(tables.ENDINGS)}."
             raise ValueError(f"There are no answers to mark. {cause}")
-        self.notices[Notice.UNREAD] += failures
+        self.notices[Notice.NOT_READ] += failures
 
     def _tables_in(self, folder: Path, own: set[Path], key: Path) -> Iterator[Path]:
         for path in sorted(folder.iterdir()):
@@ -74,7 +75,7 @@ class Inbox:
             elif path.is_dir() and not path.is_symlink():
                 yield from self._tables_in(path, own, key)
             elif not path.is_file() or path.suffix.lower() not in tables.ENDINGS:
-                self.notices[Notice.UNREAD].append(f"{path} is not a CSV, TSV or xlsx file.")
+                self.notices[Notice.NOT_READ].append(f"{path} is not a CSV, TSV or xlsx file.")
             elif path.name == KEY or _same_content(path, key):
                 self.notices[Notice.SKIPPED].append(f"{path} is taken for the key.")
             else:
@@ -82,19 +83,20 @@ class Inbox:
 
     def _read(self, path: Path) -> None:
         keys = ["id", self._id_heading] if self._id_heading else ID_HEADINGS
-        wanted = "column of ids: head it 'id', or use --id COLUMN"
-        table = tables.read(path, keys, self.assignment.columns, wanted=wanted)
+        table = tables.read(path, keys, self.assignment.columns, wanted=WANTED)
         columns = self._answer_columns(table)
-        chosen = self._id_heading if table.columns([self._id_heading]) else ""  # pages say id
+        # Whatever --id says, a table that a sheet saved has its ids under "id".
+        chosen = self._id_heading if table.columns([self._id_heading]) else ""
         ids = id_column(table, chosen, usual="id")
-        for row in list(table.records()):  # so that a faulty table adds none of its rows
+        rows = list(table.records())  # all at once, so that a faulty table adds none of them
+        for row in rows:
             try:
                 table.check_width(row)
             except tables.TableError as error:
-                self.notices[Notice.UNREAD].append(str(error))
+                self.notices[Notice.NOT_READ].append(str(error))
                 continue
             if answers := {name: row.at(i) for name, i in columns.items() if row.at(i)}:
-                self._file(row.at(ids), Submission(table.place(row), answers))
+                self._deliver(row.at(ids), Submission(table.place(row), answers))
 
     def _answer_columns(self, table: tables.Table) -> dict[str, int]:
         columns = dict[str, int]()
@@ -110,7 +112,7 @@ class Inbox:
             self.notices[Notice.COLUMNS].append(f"{table.path} lacks {', '.join(missing)}.")
         return columns
 
-    def _file(self, id: str, submission: Submission) -> None:
+    def _deliver(self, id: str, submission: Submission) -> None:
         matches = self._ids.matching(id)
         if len(matches) != 1:
             why = f"could be {' or '.join(matches)}" if matches else "is not on the roster"
