@@ -117,7 +117,12 @@ def test_formulas_can_be_hidden_from_the_same_problems():
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"version": 2}, "later release"), ({"secret": ""}, "damaged"), ({"students": 1}, "damaged")],
+    [
+        ({"version": 2}, "later release"),
+        ({"secret": ""}, "damaged"),
+        ({"students": 1}, "damaged"),
+        ({"format": "pdf"}, "damaged"),
+    ],
 )
 def test_a_stored_file_that_cannot_be_trusted(change, message):
     path = HW / "assignment.json"
@@ -163,6 +168,21 @@ def test_everything_in_a_folder_is_accounted_for():
         "Absent (2)",
     ]:
         assert notice in said
+
+
+def test_the_table_of_another_homework_is_not_marked():
+    assign(ROSTER, Path("other"))
+    submit("other/answers.csv", rows("other/key.csv")["ab"])
+    said = mark(HW, [submit("in.csv", right("007")), Path("other/answers.csv")], GRADES)
+    assert "answers.csv belongs to another homework" in said and scores() == ["100.0", "", ""]
+    with pytest.raises(ValueError, match=r"key\.csv belongs to another homework"):
+        mark(HW, [Path("other/key.csv")], GRADES)
+
+
+def test_a_copy_of_the_folder_is_the_same_homework():
+    shutil.copytree(HW, "copy")
+    mark(HW, [Path("copy/key.csv")], GRADES)
+    assert scores() == ["100.0"] * 3
 
 
 def test_an_id_that_fits_two_students_is_not_guessed():

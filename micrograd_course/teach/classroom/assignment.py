@@ -98,4 +98,6 @@ def _checked(stored: dict[str, object]) -> Assignment:
         raise ValueError("the secret is not 64 characters long")
     if not assignment.kinds or not set(assignment.kinds) <= set(KINDS):
         raise ValueError(f"the kinds are {assignment.kinds}")
+    if assignment.format not in ENDINGS:
+        raise ValueError(f"the format is {assignment.format}")
     return assignment

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ... import tables
 from ...progress import Progress
-from .assignment import KEY, SHEETS, STORED, Assignment
+from .assignment import ANSWERS, KEY, SHEETS, STORED, Assignment, load
 from .ids import ID_HEADINGS, WANTED, Ids, id_column
 
 
@@ -58,7 +58,7 @@ class Inbox:
             for done, path in enumerate(paths.values(), 1):
                 try:
                     self._read(path)
-                except (OSError, tables.TableError) as error:
+                except (OSError, ValueError) as error:
                     failures.append(str(error))
                 progress.show(done)
         if len(failures) == len(paths):
@@ -82,6 +82,7 @@ class Inbox:
                 yield path
 
     def _read(self, path: Path) -> None:
+        self._check_homework(path)
         keys = ["id", self._id_heading] if self._id_heading else ID_HEADINGS
         table = tables.read(path, keys, self.assignment.columns, wanted=WANTED)
         columns = self._answer_columns(table)
@@ -97,6 +98,13 @@ class Inbox:
                 continue
             if answers := {name: row.at(i) for name, i in columns.items() if row.at(i)}:
                 self._deliver(row.at(ids), Submission(table.place(row), answers))
+
+    def _check_homework(self, path: Path) -> None:
+        """Refuse a table that assign wrote for another homework, whose columns may be the same."""
+        if path.name in (ANSWERS, KEY) and (path.parent / STORED).is_file():
+            theirs = load(path.parent)
+            if theirs.secret != self.assignment.secret:
+                raise ValueError(f"{path} belongs to another homework, {theirs.title!r}.")
 
     def _answer_columns(self, table: tables.Table) -> dict[str, int]:
         columns = dict[str, int]()
