@@ -1,6 +1,6 @@
 """check_engine: go through the course's stages with a student's class, and report root causes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from .report import Report, Stage
 
@@ -12,12 +12,11 @@ def check_engine(
     grad: str = "grad",
     backward: str = "backward",
     methods: Mapping[str, str] | None = None,
-    on_stage: Callable[[str], object] | None = None,
 ) -> Report:
     """Run small expressions on `cls` and on our Value, and name each bug once, where it lies.
 
     `data`, `grad` and `backward` are the class's own names for those; `methods` has its names for
-    ours, as in {"log": "ln"}. `on_stage` is told of each stage as it starts.
+    ours, as in {"log": "ln"}.
 
     >>> from micrograd_course import Value
     >>> check_engine(Value).bugs
@@ -28,7 +27,5 @@ def check_engine(
 
     examination = Examination(cls, data, grad, backward, methods)
     for stage in Stage:
-        if on_stage:
-            on_stage(stage.value)
         examination.examine(stage)
     return examination.report()

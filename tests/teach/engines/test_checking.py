@@ -194,9 +194,9 @@ def test_other_spellings_are_named_by_arguments():
 
 def test_the_class_is_left_as_it_was_and_its_prints_are_not_shown(capsys):
     cls = engine(("order = []", "order = []; print('visiting')"))
-    before, stages = dict(vars(cls)), []
-    check_engine(cls, on_stage=stages.append)
-    assert dict(vars(cls)) == before and capsys.readouterr().out == "" and len(stages) == 7
+    before = dict(vars(cls))
+    check_engine(cls)
+    assert dict(vars(cls)) == before and capsys.readouterr().out == ""
 
 
 def test_each_function_of_the_table_that_a_class_has_is_checked():
