@@ -50,10 +50,10 @@ def main() -> NoReturn:
 
 def _take_standard_output() -> Send:
     """Keep it for the answers. Whatever the student's code prints is thrown away."""
-    answers = os.fdopen(os.dup(sys.stdout.fileno()), "w")
+    answers = os.fdopen(os.dup(1), "w")  # 1 is standard output, and 2 is standard error
     nowhere = os.open(os.devnull, os.O_WRONLY)
-    os.dup2(nowhere, sys.stdout.fileno())
-    os.dup2(nowhere, sys.stderr.fileno())
+    os.dup2(nowhere, 1)
+    os.dup2(nowhere, 2)
 
     def send(kind: str, content: Any) -> None:
         answers.write(json.dumps([kind, content], default=float) + "\n")
