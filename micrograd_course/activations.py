@@ -32,7 +32,7 @@ class Status(StrEnum):
 
 
 @dataclass
-class Activation:
+class Firing:
     """One unit on one row. `steps` lead from z to h."""
 
     z: Value
@@ -52,13 +52,13 @@ class Activation:
         return self.z if is_weight(self.z) else _nearest(self.z, is_weight)
 
 
-def activations_in(outputs: Sequence[Any]) -> list[Activation]:
+def activations_in(outputs: Sequence[Any]) -> list[Firing]:
     """Each Neuron's, whatever its function; then each relu, sigmoid or tanh of the user's."""
     steps = order(each for each in outputs if isinstance(each, Value))
     found = []
     for h in steps:
         if h.role == Role.ACTIVATION and (z := _nearest(h, _is_pre_activation)) is not None:
-            found.append(Activation(z, h, order([h], seen={z})))
+            found.append(Firing(z, h, order([h], seen={z})))
     in_neurons = {step for each in found for step in each.steps}
     by_hand = [h for h in steps if h.op in BY_HAND and h not in in_neurons]
     uses = Counter(chain.from_iterable(step.inputs for step in steps) if by_hand else ())
@@ -66,7 +66,7 @@ def activations_in(outputs: Sequence[Any]) -> list[Activation]:
         (z,) = h.inputs
         # Where z has another use, as in a leaky ReLU, its gradient need not go through h.
         if uses[z] == 1 and h.role != Role.SOFTMAX:
-            found.append(Activation(z, h, [h]))
+            found.append(Firing(z, h, [h]))
     return found
 
 

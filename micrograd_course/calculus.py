@@ -12,7 +12,7 @@ from .checks import as_list, check_root
 from .engine import Operand, Value, apply, new_node, order
 from .interop import REAL
 from .nested import values
-from .nudges import Finding, Nudge, judge
+from .nudges import Judgement, Nudge, judge
 from .ops import Op
 from .record import Record, check_unchanged
 from .text.notation import number
@@ -177,11 +177,11 @@ def gradcheck(f: Callable[..., Value], point: Any, tolerance: float = 1e-5) -> G
 
 
 _VERDICTS = {
-    Finding.AGREES: "ok",
-    Finding.INSIDE_KINK: "kink",
-    Finding.TOO_NOISY: "unclear",
-    Finding.DISAGREES: "wrong",
-    Finding.OUTSIDE_KINK: "wrong",
+    Judgement.AGREES: "ok",
+    Judgement.INSIDE_KINK: "kink",
+    Judgement.TOO_NOISY: "unclear",
+    Judgement.DISAGREES: "wrong",
+    Judgement.OUTSIDE_KINK: "wrong",
 }
 
 
@@ -202,13 +202,17 @@ class _Probe:
         self.noise = 1e-15 * sum(filter(math.isfinite, sizes))
 
     def check(self, i: int) -> SlopeCheck:
-        finding, nudge = self._judge(i)
-        if finding is Finding.OUTSIDE_KINK and self._right_beside(i) and self._each_rule_is_fair:
-            finding = Finding.INSIDE_KINK
-        verdict = _VERDICTS[finding]
+        judgement, nudge = self._judge(i)
+        if (
+            judgement is Judgement.OUTSIDE_KINK
+            and self._right_beside(i)
+            and self._each_rule_is_fair
+        ):
+            judgement = Judgement.INSIDE_KINK
+        verdict = _VERDICTS[judgement]
         return SlopeCheck(self.slopes[i], nudge.central, nudge.left, nudge.right, verdict)
 
-    def _judge(self, i: int) -> tuple[Finding, Nudge]:
+    def _judge(self, i: int) -> tuple[Judgement, Nudge]:
         along = partial(self._value_at, i)
         return judge(along, self.numbers[i], self.slopes[i], self.tolerance, self.noise)
 
@@ -229,8 +233,8 @@ class _Probe:
         for side in (-1, 1):
             beside = x + side * 1e-3 * max(abs(x), 1.0)
             if math.isfinite(self._value_at(i, beside)):
-                finding, _ = _Probe(self.f, self._moved(i, beside), self.tolerance)._judge(i)
-                if finding is Finding.DISAGREES:
+                judgement, _ = _Probe(self.f, self._moved(i, beside), self.tolerance)._judge(i)
+                if judgement is Judgement.DISAGREES:
                     return False
         return True
 

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from itertools import pairwise
 
 
-class Finding(Enum):
+class Judgement(Enum):
     AGREES = auto()
     DISAGREES = auto()
     INSIDE_KINK = auto()  # f has no slope here, and the claim lies between those on its two sides
@@ -39,7 +39,7 @@ class Nudge:
 
 def judge(
     f: Callable[[float], float], x: float, slope: float, tolerance: float, noise: float
-) -> tuple[Finding, Nudge]:
+) -> tuple[Judgement, Nudge]:
     """Shrink the nudge until the left, right and central slopes agree. At a kink they never do.
 
     `noise` is how far float64's rounding may move f. Returns the nudge that decided, too.
@@ -54,23 +54,23 @@ def judge(
     # Where the slope is 0 no relative tolerance is ever met, but the disagreement dies away.
     smooth = last.settled or (len(tries) > 1 and last.spread < tries[-2].spread / 5)
     if smooth and last.fits(slope) and not last.flat:
-        return Finding.AGREES, last
+        return Judgement.AGREES, last
 
     best_before_noise = next((a for a, b in pairwise(tries) if _got_worse(a, b)), None)
     if best_before_noise:
         last = best_before_noise
         if last.fits(slope, spreads=10):
-            return Finding.TOO_NOISY, last
+            return Judgement.TOO_NOISY, last
     elif not smooth:
         return _at_a_kink(tries, slope), tries[0]
     elif last.fits(slope):
-        return Finding.AGREES, last
+        return Judgement.AGREES, last
 
     # Coarse rounding makes f a staircase, whose steps only a large nudge sees past.
     large = _nudged(f, x, y, 0.02 * max(abs(x), 1.0), tolerance, noise)
     if large.spread < abs(large.central) and large.fits(slope, 3) and not large.fits(last.central):
-        return Finding.TOO_NOISY, large
-    return Finding.DISAGREES, last
+        return Judgement.TOO_NOISY, large
+    return Judgement.DISAGREES, last
 
 
 def _sizes(x: float) -> Iterator[float]:
@@ -105,7 +105,7 @@ def _got_worse(larger: Nudge, smaller: Nudge) -> bool:
     return nearly_agreed and (moved or smaller.spread > 2 * larger.spread)
 
 
-def _at_a_kink(tries: list[Nudge], slope: float) -> Finding:
+def _at_a_kink(tries: list[Nudge], slope: float) -> Judgement:
     """Any slope from the left one to the right one is a fair convention."""
     larger, smaller = tries[0], tries[1] if len(tries) > 1 else tries[0]
     ends: list[float] = []
@@ -116,8 +116,8 @@ def _at_a_kink(tries: list[Nudge], slope: float) -> Finding:
         elif not math.isnan(margin):
             ends += [near - margin, near + margin]
     if not ends or _erratic(tries):
-        return Finding.TOO_NOISY
-    return Finding.INSIDE_KINK if min(ends) <= slope <= max(ends) else Finding.OUTSIDE_KINK
+        return Judgement.TOO_NOISY
+    return Judgement.INSIDE_KINK if min(ends) <= slope <= max(ends) else Judgement.OUTSIDE_KINK
 
 
 def _erratic(tries: list[Nudge]) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .activations import FLAT, Activation, Status, activations_in, status_of
+from .activations import FLAT, Firing, Status, activations_in, status_of
 from .dropout import never_dropping
 from .nested import Array, as_values
 from .nn import MLP
@@ -83,7 +83,7 @@ def unit_report(model: MLP, X: Any) -> UnitReport:
 def _slopes_on_every_row(model: MLP, X: Any) -> dict[tuple[str, Any], list[Array]]:
     """By a neuron's label and first weight: a column of slopes for each time that it runs."""
 
-    def activations(x: Any) -> list[Activation]:
+    def activations(x: Any) -> list[Firing]:
         return activations_in(flat(model(x)))
 
     X = Rows.in_order({"X": X}, columns_of(model))["X"]

@@ -20,8 +20,8 @@ from ..picking import PICKED, WHOLE_TABLE, entry_of
 from ..record import with_leaves
 from ..text.notation import abridged, number
 from . import refusals
+from .carried import remembered
 from .guards import Guards, state_of
-from .memory import remembered
 from .refusals import TraceError
 from .rows import Rows, in_row
 from .trace import Trace, flat, trace

@@ -39,14 +39,14 @@ class OnePass(Graph):
             return super()._translated(step)
         w, x, b = halves(step.inputs)
         is_square = all(map(operator.is_, w, x))
-        if self._group_for(w).per_row or self._group_for(x).per_row or is_square:
+        if self._bundle_for(w).per_row or self._bundle_for(x).per_row or is_square:
             return super()._translated(step)
         if _likeness_to_weights(x) > _likeness_to_weights(w):
             w, x = x, w
-        weights, inputs = self._group_for(w), self._group(tuple(map(self._as_data, x)))
+        weights, inputs = self._bundle_for(w), self._bundle(tuple(map(self._as_data, x)))
         if step.op is ops.MULTIPLY:
             return self._new(ops.MULTIPLY, weights.nodes + inputs.nodes)
-        return self._weighted_sum(weights, inputs, list(self._group_for(b).nodes))
+        return self._weighted_sum(weights, inputs, list(self._bundle_for(b).nodes))
 
     def _as_data(self, x: Any) -> Node:
         if type(x) is float:

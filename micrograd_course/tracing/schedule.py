@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from .. import ops
 from ..picking import PICKED
-from .sums import Group, Node
+from .sums import Bundle, Node
 
 # Operations that these extra entries leave unchanged, so that vectors can be made equally long.
 PADDING = {ops.SUM: 0.0, ops.DOT: 0.0, ops.MAXIMUM: -sys.float_info.max}
@@ -89,12 +89,12 @@ def _distance(task: Task, user: Task) -> int:
     return 0 if task.nodes[0].op is user.nodes[0].op is ops.ADD else 1
 
 
-def _matrices(nodes: Sequence[Node]) -> dict[Group, int]:
+def _matrices(nodes: Sequence[Node]) -> dict[Bundle, int]:
     """Rows of weights that are applied to the very same inputs belong to one matrix."""
-    applied_to: dict[Group, set[int]] = defaultdict(set)
+    applied_to: dict[Bundle, set[int]] = defaultdict(set)
     for node in nodes:
         if node.weights:
-            applied_to[node.weights].add(id(node.inputs))  # each group of inputs is made once
+            applied_to[node.weights].add(id(node.inputs))  # each bundle of inputs is made once
     matrices: dict[Hashable, int] = {}
     return {
         row: matrices.setdefault(

@@ -28,7 +28,7 @@ class Node:
     trains: bool = False  # it depends on a parameter, so it needs a gradient
     constant: float | None = None
     # For w·x + b with the same w and b in every row of data, `inputs` is x alone, and this is w, b.
-    weights: Group | None = None
+    weights: Bundle | None = None
     is_padding: bool = False
     index: int = -1  # its line in a buffer
 
@@ -37,8 +37,8 @@ class Node:
 
 
 @dataclass(eq=False, slots=True)
-class Group:
-    """Nodes that many sums use together, such as a layer's inputs. Each group is made once."""
+class Bundle:
+    """Nodes that many sums use together, such as a layer's inputs. Each bundle is made once."""
 
     nodes: tuple[Node, ...]
     per_row: bool  # as in Node, for any of them
@@ -46,7 +46,7 @@ class Group:
     trains: bool
 
     @classmethod
-    def of(cls, nodes: tuple[Node, ...]) -> Group:
+    def of(cls, nodes: tuple[Node, ...]) -> Bundle:
         per_row = varies = trains = False
         for node in nodes:
             per_row |= node.per_row
@@ -66,9 +66,9 @@ class Graph:
         self.constants: dict[str, Node] = {}
         self.computed: dict[Node, None] = {}
         self.node_of = self.leaves | dict(zip(chain(*trace.given), chain(*self.data)))
-        self._groups: dict[tuple[Any, ...], Group] = {}
+        self._bundles: dict[tuple[Any, ...], Bundle] = {}
         self._spread: dict[Node, Node] = {}
-        self._lifted: dict[Group, Group] = {}  # with each shared node spread to every row
+        self._lifted: dict[Bundle, Bundle] = {}  # with each shared node spread to every row
 
         steps = trace.steps
         additions = [step.inputs for step in steps if step.op is ops.ADD]
@@ -94,27 +94,27 @@ class Graph:
             self.node_of[x] = self.leaves[x] = Node(label=x.label, varies=True)
         return self.node_of[x]
 
-    def _group(self, nodes: tuple[Node, ...]) -> Group:
-        if nodes not in self._groups:
-            self._groups[nodes] = Group.of(nodes)
-        return self._groups[nodes]
+    def _bundle(self, nodes: tuple[Node, ...]) -> Bundle:
+        if nodes not in self._bundles:
+            self._bundles[nodes] = Bundle.of(nodes)
+        return self._bundles[nodes]
 
-    def _group_for(self, inputs: tuple[Any, ...]) -> Group:
-        """The group that stands for these Values and constants."""
-        group = self._groups.get(inputs)
-        if group is None:
-            group = self._groups[inputs] = self._group(tuple(map(self._node, inputs)))
-        return group
+    def _bundle_for(self, inputs: tuple[Any, ...]) -> Bundle:
+        """The bundle that stands for these Values and constants."""
+        bundle = self._bundles.get(inputs)
+        if bundle is None:
+            bundle = self._bundles[inputs] = self._bundle(tuple(map(self._node, inputs)))
+        return bundle
 
     def _translated(self, step: Value) -> Node:
         assert step.op
         if step.op is ops.DOT and len(step.inputs) > 1:
-            w, x, b = map(self._group_for, halves(step.inputs))
+            w, x, b = map(self._bundle_for, halves(step.inputs))
             if w.per_row and not x.per_row:
                 w, x = x, w
             if x.per_row and not w.per_row:
                 if x not in self._lifted:
-                    self._lifted[x] = self._group(self._in_one_buffer(x.nodes))
+                    self._lifted[x] = self._bundle(self._in_one_buffer(x.nodes))
                 return self._weighted_sum(w, self._lifted[x], list(b.nodes))
         inputs = tuple(map(self._node, step.inputs))
         if step.op is WHOLE_TABLE:
@@ -126,7 +126,7 @@ class Graph:
     def _new(self, op: Op, inputs: tuple[Node, ...]) -> Node:
         if op.vector_rules and len(inputs) > 2:  # each vector has to lie in one buffer
             inputs = tuple(chain(*map(self._in_one_buffer, op.vector_rules.split(inputs))))
-        found = Group.of(inputs)
+        found = Bundle.of(inputs)
         node = Node(op, inputs, "", found.per_row, found.varies, found.trains and op not in _FLAT)
         self.computed[node] = None
         return node
@@ -168,14 +168,14 @@ class Graph:
         if not products:
             return self._sum(others)
         w, x = zip(*filter(None, map(_weight_and_input, products)))
-        return self._weighted_sum(self._group(w), self._group(self._in_one_buffer(x)), others)
+        return self._weighted_sum(self._bundle(w), self._bundle(self._in_one_buffer(x)), others)
 
-    def _weighted_sum(self, weights: Group, inputs: Group, others: list[Node]) -> Node:
+    def _weighted_sum(self, weights: Bundle, inputs: Bundle, others: list[Node]) -> Node:
         """w·x plus the other terms, one of which may become the bias."""
         bias = next(((term,) for term in others if not term.per_row), ())
         if bias:
             others.remove(bias[0])
-            weights = self._group(weights.nodes + bias)
+            weights = self._bundle(weights.nodes + bias)
         varies, trains = weights.varies or inputs.varies, weights.trains or inputs.trains
         node = Node(ops.DOT, inputs.nodes, "", True, varies, trains, weights=weights)
         self.computed[node] = None

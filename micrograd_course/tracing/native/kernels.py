@@ -15,12 +15,12 @@ from .code import DOUBLE, INT, WORD, Code, Term, Variable, vector
 from .primitives import MAY_FAIL, PASS_IT_ON, PRIMITIVES
 
 
-class Formula(NamedTuple):
+class Statement(NamedTuple):
     """One instruction of a fused loop. Numbers name the operands, and after them the results."""
 
     name: str
     inputs: tuple[int, ...]
-    is_stored: bool  # otherwise only the later formulas use it
+    is_stored: bool  # otherwise only the later statements use it
 
 
 class _Alarm:
@@ -40,22 +40,22 @@ class Body(NamedTuple):
     """What a fused loop does with each vector."""
 
     shared: tuple[bool, ...]  # for each operand, whether it is one number for its whole line
-    formulas: tuple[Formula, ...]
+    statements: tuple[Statement, ...]
 
     @property
     def addresses(self) -> int:
         """How many it needs: each operand's, and then each stored result's."""
-        return len(self.shared) + sum(formula.is_stored for formula in self.formulas)
+        return len(self.shared) + sum(statement.is_stored for statement in self.statements)
 
 
 def _apply(
     body: Body, lanes: int, addresses: list[Term], at: Term, known: dict[int, Term], alarm: _Alarm
 ) -> None:
-    """The formulas for one vector. The `known` operands are in registers already."""
+    """The statements for one vector. The `known` operands are in registers already."""
     code, count = at.code, len(body.shared)
     terms = [known.get(i) or code.load(addresses[i] + at, vector(lanes)) for i in range(count)]
     suspects: set[int] = set()
-    for name, inputs, _ in body.formulas:
+    for name, inputs, _ in body.statements:
         if name not in PASS_IT_ON:
             suspects.update(inputs)
         if name in MAY_FAIL:
@@ -63,7 +63,9 @@ def _apply(
         terms.append(PRIMITIVES[name](*(terms[i] for i in inputs)))
     for i in sorted(suspects):
         alarm.check(terms[i])
-    stored = [term for term, formula in zip(terms[count:], body.formulas) if formula.is_stored]
+    stored = [
+        term for term, statement in zip(terms[count:], body.statements) if statement.is_stored
+    ]
     for address, term in zip(addresses[count:], stored):
         code.store(address + at, term)
 

@@ -10,7 +10,7 @@ from .code import DOUBLE, WORD, Code, Term, Variable, vector
 from .lowering import RECORD
 
 
-class State(IntEnum):
+class Tally(IntEnum):
     """The places in an array of floats that the loop keeps its numbers in."""
 
     BATCH_LOSS = 0
@@ -134,14 +134,14 @@ def _copy(code: Code, target: Term, source: Term, length: Term, lanes: int) -> N
 
 def end_step(code: Code) -> None:
     """Check the batch's loss, count it into the epoch's, and run the optimizer's update."""
-    state, update, share = code.arguments(3)
+    tally, update, share = code.arguments(3)
     loss, total = (
-        code.load(state + WORD * at, DOUBLE) for at in (State.BATCH_LOSS, State.EPOCH_LOSS)
+        code.load(tally + WORD * at, DOUBLE) for at in (Tally.BATCH_LOSS, Tally.EPOCH_LOSS)
     )
-    with code.when(loss.compare(">=", code.load(state + WORD * State.LIMIT, DOUBLE))):
+    with code.when(loss.compare(">=", code.load(tally + WORD * Tally.LIMIT, DOUBLE))):
         code.give(code.constant(1))
-    code.store(state + WORD * State.EPOCH_LOSS, total + loss * share.reinterpreted())
-    code.store(state + WORD * State.BATCH_LOSS, loss.like(0.0))
+    code.store(tally + WORD * Tally.EPOCH_LOSS, total + loss * share.reinterpreted())
+    code.store(tally + WORD * Tally.BATCH_LOSS, loss.like(0.0))
     run_all(code, update)
     code.give(code.constant(0))
 
@@ -152,19 +152,19 @@ def end_epoch(code: Code, lanes: int) -> None:
     Any loss that has come in since the last step is the validation loss. After the last epoch that
     is wanted, it says to stop.
     """
-    state, log, theta, latest, best, length, lr = code.arguments(7)
-    at = {place: state + WORD * place for place in State}
-    done, loss = code.load(at[State.EPOCHS_DONE]), code.load(at[State.EPOCH_LOSS], DOUBLE)
+    tally, log, theta, latest, best, length, lr = code.arguments(7)
+    at = {place: tally + WORD * place for place in Tally}
+    done, loss = code.load(at[Tally.EPOCHS_DONE]), code.load(at[Tally.EPOCH_LOSS], DOUBLE)
     entry = log + done * (len(Log) * WORD)
     code.store(entry + WORD * Log.LOSS, loss)
-    code.store(entry + WORD * Log.VALIDATION_LOSS, code.load(at[State.BATCH_LOSS], DOUBLE))
-    for place in (State.BATCH_LOSS, State.EPOCH_LOSS):
+    code.store(entry + WORD * Log.VALIDATION_LOSS, code.load(at[Tally.BATCH_LOSS], DOUBLE))
+    for place in (Tally.BATCH_LOSS, Tally.EPOCH_LOSS):
         code.store(at[place], loss.like(0.0))
-    with code.when(loss.compare("<", code.load(at[State.LOWEST], DOUBLE))):
-        code.store(at[State.LOWEST], loss)
+    with code.when(loss.compare("<", code.load(at[Tally.LOWEST], DOUBLE))):
+        code.store(at[Tally.LOWEST], loss)
         _copy(code, best, latest, length, lanes)
     _copy(code, latest, theta, length, lanes)
     code.store(lr, code.load(entry + WORD * Log.NEXT_LR, DOUBLE))
-    code.store(at[State.EPOCHS_DONE], done + 1)
-    is_last = (done + 1).compare("==", code.load(at[State.EPOCHS_WANTED]))
+    code.store(at[Tally.EPOCHS_DONE], done + 1)
+    is_last = (done + 1).compare("==", code.load(at[Tally.EPOCHS_WANTED]))
     code.give(is_last.choose(code.constant(1), 0))

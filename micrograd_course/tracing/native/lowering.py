@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from . import kernels
 from .code import WORD, compiled
 from .fusion import Lines, Work, fused
-from .kernels import Body, Formula
+from .kernels import Body, Statement
 from .memory import Memory
 from .primitives import PRIMITIVES
 
@@ -18,7 +18,7 @@ WIDE = 4  # vectors that an entrywise loop may take at a time
 Records = NDArray[np.int64]  # records × RECORD, and a last one of zeros
 Call = tuple[Any, ...]  # a Kernel, and then its arguments: numbers, or arrays for their addresses
 Operands = list[Lines | float]
-Formulas = tuple[Formula, ...]
+Statements = tuple[Statement, ...]
 _IN_REGISTERS = Lines.of(-1, range(1))  # stands for a product's result before it is stored
 
 
@@ -70,28 +70,28 @@ class Lowering:
             return [((kernels.sum_rows, self._lanes), table, count, memory.length)]
         return [self._outer(work) if work.name == "outer" else self._pick(work)]
 
-    def _formulas(self, group: list[Work], turn: int) -> tuple[Operands, Operands, Formulas]:
-        """What a fused loop reads, what it stores, and its formulas."""
+    def _statements(self, group: list[Work], turn: int) -> tuple[Operands, Operands, Statements]:
+        """What a fused loop reads, what it stores, and its statements."""
         made: set[Lines] = set()
         operands: dict[Any, Lines | float] = {}
         for work in group:
             operands |= {_key(x): x for x in work.inputs if x not in made}
             made.add(work.output)
         place = {key: i for i, key in enumerate(operands)}
-        formulas, stored = list[Formula](), Operands()
+        statements, stored = list[Statement](), Operands()
         for i, work in enumerate(group, len(operands)):
             is_stored = bool(self._memory.is_needed_after(work.output, turn))
             inputs = tuple(place[_key(x)] for x in work.inputs)
-            formulas.append(Formula(work.name, inputs, is_stored))
+            statements.append(Statement(work.name, inputs, is_stored))
             place[work.output] = i
             if is_stored:
                 stored.append(work.output)
-        return [*operands.values()], stored, tuple(formulas)
+        return [*operands.values()], stored, tuple(statements)
 
     def _entrywise(self, group: list[Work], turn: int) -> list[Call]:
         """Where all the lines are neighbours they make one long line, which is quicker."""
         memory, out = self._memory, group[0].output
-        read, stored, formulas = self._formulas(group, turn)
+        read, stored, statements = self._statements(group, turn)
         count, stride = len(out.index), memory.stride(out)
         table = memory.table(read + stored, count)
         is_shared = np.array([memory.stride(x) == WORD for x in read + stored])
@@ -103,18 +103,18 @@ class Lowering:
         if stride > WORD:
             if is_long:
                 table, count, stride = table[:1].copy(), 1, count * stride
-            body = Body(tuple(is_shared[: len(read)].tolist()), formulas)
+            body = Body(tuple(is_shared[: len(read)].tolist()), statements)
             return [((kernels.entrywise, self._lanes_for(stride), body), table, count, stride)]
         # Shared numbers: if they are neighbours, they fill the lanes in place of the rows.
         whole = count - count % self._lanes if is_long else 0
         calls: list[Call] = []
         if whole:
-            body = Body(tuple(is_single[: len(read)].tolist()), formulas)
+            body = Body(tuple(is_single[: len(read)].tolist()), statements)
             calls.append(
                 ((kernels.entrywise, self._lanes, body), table[:1].copy(), 1, whole * WORD)
             )
         if whole < count:
-            body = Body((False,) * len(read), formulas)
+            body = Body((False,) * len(read), statements)
             calls.append(((kernels.entrywise, 1, body), table[whole:].copy(), count - whole, WORD))
         return calls
 
@@ -137,10 +137,10 @@ class Lowering:
         strides, length = (k * WORD, WORD), positions * memory.length
         if work.name == "product_back":
             m, k, strides = len(z.index) // positions, m, (WORD, k * WORD)
-        read, stored, formulas = self._formulas(
+        read, stored, statements = self._statements(
             [Work("positive", [_IN_REGISTERS], z), *following], turn
         )
-        body = Body((False, *(not isinstance(x, Lines) for x in read[1:])), formulas)
+        body = Body((False, *(not isinstance(x, Lines) for x in read[1:])), statements)
         table = np.array([0, *map(memory.start, read[1:] + stored)])
         block = self._best_block(m, length // (WORD * self._lanes), widest=6)
         W, x = map(memory.start, work.reads)

@@ -15,7 +15,7 @@ from ..rows import Rows
 from ..traced import Traced
 from . import code, halves, loop
 from .code import WORD
-from .loop import State
+from .loop import Tally
 from .lowering import RECORD, Records, bits_of
 from .tiles import TileProgram, tile_rows
 
@@ -34,7 +34,7 @@ class Machine:
         self.lanes, self.parameter_count = code.LANES, parameter_count
         size = max(1, math.ceil(parameter_count / self.lanes)) * self.lanes
         self.theta, self.gradient = aligned((size,)), aligned((size,))
-        self.state = np.zeros(len(State))
+        self.tally = np.zeros(len(Tally))
         self.assistant = halves.Assistant()
         self.update: CompiledUpdate | None = None  # the latest optimizer's
         self.one_pass, self.end_step, self.end_epoch, _ = code.compiled(
@@ -50,12 +50,12 @@ class Machine:
         self._programs = weakref.WeakKeyDictionary()
 
     def start_from(self, theta: Array) -> None:
-        self.theta[: len(theta)], self.gradient[:], self.state[:] = theta, 0.0, 0.0
+        self.theta[: len(theta)], self.gradient[:], self.tally[:] = theta, 0.0, 0.0
 
     @property
     def loss(self) -> float:
         """What the passes have added up since the last step."""
-        return float(self.state[State.BATCH_LOSS])
+        return float(self.tally[Tally.BATCH_LOSS])
 
     def run(self, records: Records, times: int = 1) -> bool:
         """Whether all the records ran. One that meets a number that is not finite stops them."""

@@ -11,7 +11,7 @@ from ..passes import GRADIENTS, SHARED_GRADIENTS, SHARED_VALUES, VALUES
 from ..traced import Traced
 from .code import WORD
 from .fusion import Lines, Work, without_gathers
-from .loop import State
+from .loop import Tally
 from .lowering import Lowering
 from .memory import Memory
 
@@ -74,7 +74,7 @@ class TileProgram:
             if lines:
                 found = Lines.of(memory.adopt(source), lines)
                 before.insert(0, Work("positive", [found], Lines.of(SHARED_VALUES, lines)))
-        hand_in = _added_to(memory.adopt(machine.state[State.BATCH_LOSS :]), loss)
+        hand_in = _added_to(memory.adopt(machine.tally[Tally.BATCH_LOSS :]), loss)
         if backward and parameters:
             own = Lines.of(SHARED_GRADIENTS, parameters)
             hand_in += _added_to(memory.adopt(machine.gradient), own)

@@ -14,7 +14,7 @@ from ..noise import Draws
 from ..numpy_runner import aligned
 from ..rows import Rows
 from .code import WORD
-from .loop import Log, Pass, State
+from .loop import Log, Pass, Tally
 from .lowering import RECORD, Records, bits_of
 from .machine import as_matrix, side_by_side
 from .update import compiled_update
@@ -81,13 +81,13 @@ class NativeEpochs:
         return machine.loss if all(map(machine.run, pieces)) else None
 
     def _epochs_done(self) -> int:
-        return int(bits_of(self._machine.state[State.EPOCHS_DONE]))
+        return int(bits_of(self._machine.tally[Tally.EPOCHS_DONE]))
 
     def _start_from(self, theta: Array, rate: float) -> None:
         machine, descent, count = self._machine, self._descent, self._machine.parameter_count
         machine.start_from(theta)
         self._latest[:count], self._best[:count] = theta, descent.best
-        machine.state[[State.LOWEST, State.LIMIT]] = descent.lowest, descent.limit
+        machine.tally[[Tally.LOWEST, Tally.LIMIT]] = descent.lowest, descent.limit
         self._update.load(descent.optimizer, rate)
 
     def _run(self, records: Records, epochs: int) -> None:
@@ -95,7 +95,7 @@ class NativeEpochs:
         if not epochs:
             return
         machine, times = self._machine, epochs if self._is_in_order else 1
-        bits_of(machine.state)[State.EPOCHS_WANTED] = epochs
+        bits_of(machine.tally)[Tally.EPOCHS_WANTED] = epochs
         pauses = int(epochs / times * self._work / BETWEEN_PAUSES)
         with machine.assistant.helping() if self._is_halved else nullcontext():
             if pauses > 1:
@@ -106,7 +106,7 @@ class NativeEpochs:
     def _take_back(self) -> None:
         machine, descent, count = self._machine, self._descent, self._machine.parameter_count
         descent.theta[:], descent.best[:] = machine.theta[:count], self._best[:count]
-        descent.lowest = float(machine.state[State.LOWEST])
+        descent.lowest = float(machine.tally[Tally.LOWEST])
         self._update.store(descent.optimizer)
 
     # Laying out the records
@@ -164,7 +164,7 @@ class NativeEpochs:
         records = np.zeros((len(shares), RECORD), np.int64)
         records[:, :3] = (
             self._machine.end_step,
-            self._machine.state.ctypes.data,
+            self._machine.tally.ctypes.data,
             self._update.records.ctypes.data,
         )
         records[:, 3] = bits_of(shares)
@@ -174,9 +174,9 @@ class NativeEpochs:
         machine = self._machine
         weights = [array.ctypes.data for array in (machine.theta, self._latest, self._best)]
         lr = self._update.lr.ctypes.data
-        state, length = machine.state.ctypes.data, machine.theta.nbytes
+        tally, length = machine.tally.ctypes.data, machine.theta.nbytes
         return np.array(
-            [machine.end_epoch, state, log.ctypes.data, *weights, length, lr, 0], np.int64
+            [machine.end_epoch, tally, log.ctypes.data, *weights, length, lr, 0], np.int64
         )
 
     def _in_batches(self, epochs: int, ending: Records) -> tuple[Records, Draws]:
