@@ -14,19 +14,7 @@ from .infinite import with_origin
 from .interop import REAL, real
 from .operation import Domain, Op
 
-TRIAL_NUMBERS = (
-    -40.0,
-    -2.5,
-    -1.0,
-    -0.3,
-    0.0,
-    0.01,
-    0.6,
-    1.0,
-    1.7,
-    7.0,
-    40.0,
-)  # to tell rules apart
+TRIAL_NUMBERS = (-40.0, -2.5, -1.0, -0.3, 0.0, 0.01, 0.6, 1.0, 1.7, 7.0, 40.0)
 DEFINED: weakref.WeakKeyDictionary[Op, int | None] = weakref.WeakKeyDictionary()  # and its inputs
 
 
@@ -102,12 +90,17 @@ def define_op(
     return Defined(op)
 
 
+def trial_inputs(count: int) -> list[list[float]]:
+    """Rows of so many inputs each, on which to tell two rules apart."""
+    size = len(TRIAL_NUMBERS)
+    return [[TRIAL_NUMBERS[(row + 3 * i) % size] for i in range(count)] for row in range(size)]
+
+
 def behaviour(op: Op) -> list[float]:
     """A defined operation's results and slopes on the trial numbers; NaN where it has none."""
     found: list[float] = []
     for count in (1, 2, 3) if DEFINED[op] is None else (DEFINED[op] or 1,):
-        for start in range(len(TRIAL_NUMBERS)):
-            numbers = [TRIAL_NUMBERS[(start + 3 * i) % len(TRIAL_NUMBERS)] for i in range(count)]
+        for numbers in trial_inputs(count):
             try:
                 y, slopes = op.evaluate(numbers)
             except Exception:  # these numbers are ours, and the rule need not expect them

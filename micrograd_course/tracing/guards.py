@@ -29,43 +29,11 @@ class Guards:
         self._contents = [list(contents_of(container)) for container, _ in reach.containers]
         self._arrays = [array.copy() for array, _ in reach.arrays]
         self._generators = [state_of(generator) for generator, _ in reach.generators]
-
-        # The same again, laid out so that hold() runs no Python code for each item.
-        present = [
-            (v, thing) for v, thing in zip(reach.variables, self._held) if thing is not ABSENT
-        ]
-        in_dicts = [(v, thing) for v, thing in present if isinstance(v.holder, dict | type)]
-        others = [(v, thing) for v, thing in present if not isinstance(v.holder, dict | type)]
-        self._dicts = [
-            vars(v.holder) if isinstance(v.holder, type) else v.holder for v, _ in in_dicts
-        ]
-        self._dict_keys = [v.key for v, _ in in_dicts]
-        self._objects, self._attributes = [v.holder for v, _ in others], [v.key for v, _ in others]
-        self._views: list[Any] = []  # each shows what its container holds at the moment
-        for container, _ in reach.containers:
-            is_dict = isinstance(container, dict)
-            self._views += [container, container.values()] if is_dict else [_view(container)]
-        self._sized = self._views + reach.namespaces
-        self._sizes = list(map(len, self._sized))
-        self._things = [thing for _, thing in in_dicts + others] + list(chain(*self._views))
-        self._bytes = [(array, array.shape, array.tobytes()) for array, _ in reach.arrays]
+        self._at_a_glance = _AtAGlance(reach, self._held)
 
     def hold(self) -> bool:
         """Whether nothing has changed. Random generators do not count."""
-        things = chain(
-            map(getitem, self._dicts, self._dict_keys),
-            map(getattr, self._objects, self._attributes),
-            *self._views,
-        )
-        try:
-            if not all(map(is_, things, self._things)):
-                return False
-        except (KeyError, AttributeError, ValueError):  # something has been deleted
-            return False
-        for array, shape, content in self._bytes:
-            if array.shape != shape or array.tobytes() != content:
-                return False
-        return list(map(len, self._sized)) == self._sizes
+        return self._at_a_glance.is_the_same()
 
     def changes(self) -> Iterator[Change]:
         reach = self.reach
@@ -106,6 +74,50 @@ class Guards:
                 array[...] = copy
 
 
+class _AtAGlance:
+    """The same snapshot, laid out so that a comparison runs no Python code for each item."""
+
+    def __init__(self, reach: Reach, held: list[Any]) -> None:
+        self._dicts: list[Any] = []
+        self._keys: list[str] = []
+        self._objects: list[Any] = []
+        self._attributes: list[str] = []
+        in_dicts, in_objects = [], []
+        for variable, thing in zip(reach.variables, held):
+            holder = variable.holder
+            if thing is ABSENT:
+                continue
+            if isinstance(holder, dict | type):
+                self._dicts.append(vars(holder) if isinstance(holder, type) else holder)
+                self._keys.append(variable.key)
+                in_dicts.append(thing)
+            else:
+                self._objects.append(holder)
+                self._attributes.append(variable.key)
+                in_objects.append(thing)
+        self._views = [view for container, _ in reach.containers for view in _views(container)]
+        self._things = [*in_dicts, *in_objects, *chain(*self._views)]
+        self._sized = self._views + reach.namespaces
+        self._sizes = list(map(len, self._sized))
+        self._bytes = [(array, array.shape, array.tobytes()) for array, _ in reach.arrays]
+
+    def is_the_same(self) -> bool:
+        things = chain(
+            map(getitem, self._dicts, self._keys),
+            map(getattr, self._objects, self._attributes),
+            *self._views,
+        )
+        try:
+            if not all(map(is_, things, self._things)):
+                return False
+        except (KeyError, AttributeError, ValueError):  # something has been deleted
+            return False
+        for array, shape, content in self._bytes:
+            if array.shape != shape or array.tobytes() != content:
+                return False
+        return list(map(len, self._sized)) == self._sizes
+
+
 class _Cells:
     """An array's cells, whatever its shape or layout."""
 
@@ -119,8 +131,11 @@ class _Cells:
         return int(self.array.size)
 
 
-def _view(container: Any) -> Any:
-    return _Cells(container) if isinstance(container, np.ndarray) else container
+def _views(container: Any) -> list[Any]:
+    """Iterables that show what it holds at the moment when they are read."""
+    if isinstance(container, dict):
+        return [container, container.values()]
+    return [_Cells(container) if isinstance(container, np.ndarray) else container]
 
 
 def _same_things(these: list[Any], those: list[Any]) -> bool:

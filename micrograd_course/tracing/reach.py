@@ -37,6 +37,14 @@ _UNCHANGING = (Number, str, bytes, range, slice, Enum, np.generic, np.ufunc, np.
 _ANY_NAME = {"getattr", "vars", "__dict__"}  # code that uses these may read any attribute
 _WRITES = {"STORE_ATTR", "STORE_DEREF", "STORE_GLOBAL", "STORE_SUBSCR", "RAISE_VARARGS"}
 _THE_WORLD = {"environ", "getenv", "open", "load", "loadtxt", "read_text", "time", "globals"}
+# A class's attributes that play no part in a call: Python's own, and those of its helpers.
+_NEVER_RUN = {
+    *vars(type("Empty", (), {})),
+    *("__init__", "__repr__", "__post_init__", "__slots__", "__slotnames__", "__annotations__"),
+    *("__match_args__", "__dataclass_fields__", "__dataclass_params__"),
+    *("__abstractmethods__", "_abc_impl", "__orig_bases__", "__parameters__"),
+}
+ABSENT = object()  # what a variable holds if it is not set
 
 
 @dataclass(slots=True)
@@ -207,18 +215,6 @@ class Reach:
         elif not isinstance(thing, MemberDescriptorType):
             self.variables.append(variable)
             self._queue += [(each, variable.name) for each in functions_in(thing) or [thing]]
-
-
-ABSENT = object()
-_NEVER_RUN = {*vars(type("Empty", (), {})), "__init__", "__repr__", "__post_init__", "__slots__"}
-_NEVER_RUN |= {"__annotations__", "__match_args__", "__dataclass_fields__", "__dataclass_params__"}
-_NEVER_RUN |= {
-    "__slotnames__",
-    "__abstractmethods__",
-    "__orig_bases__",
-    "__parameters__",
-    "_abc_impl",
-}
 
 
 def read(variable: Variable) -> Any:

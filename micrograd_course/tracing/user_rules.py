@@ -6,7 +6,7 @@ from types import FunctionType
 
 import numpy as np
 
-from ..custom import TRIAL_NUMBERS
+from ..custom import trial_inputs
 from ..ops import Op
 from .instructions import Buffer, Span
 from .numpy_runner import Calls, one_at_a_time
@@ -23,8 +23,8 @@ def runs_on_arrays(op: Op, inputs: Sequence[object]) -> bool:
         return True
     if any(map(_catches_errors, Reach(op).functions)):
         return False
-    count, rows = len(inputs), len(TRIAL_NUMBERS)
-    trial = np.array([np.roll(TRIAL_NUMBERS, 3 * i) for i in range(count)])
+    trial = np.array(trial_inputs(len(inputs))).T.copy()
+    count, rows = trial.shape
     found, expected = np.empty((2, 1 + count, rows))
     tape = Tape([Buffer(count, True), Buffer(1 + count, True)])
     xs = [x if isinstance(x, float) else StandIn(tape, Span(0, i, 1)) for i, x in enumerate(inputs)]
