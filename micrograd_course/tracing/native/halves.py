@@ -41,7 +41,8 @@ def in_halves(code: Code) -> None:
     desk = code.load(last)
     tile = dict(zip(Tile, code.words(code.load(second + Pass.PROGRAM * WORD), len(Tile))))
     count, size = given[Pass.COUNT], tile[Tile.ROWS]
-    middle = ((count + size * 2 - 1) / (size * 2) * size).at_most(count)  # after whole tiles
+    tiles = (count + size - 1) / size
+    middle = ((tiles + 1) / 2 * size).at_most(count)
     masks = given[Pass.MASKS] + middle * tile[Tile.MASK_COUNT] * WORD
     later = {Pass.FIRST: given[Pass.FIRST] + middle, Pass.COUNT: count - middle, Pass.MASKS: masks}
     _fill_in(code, first, given | {Pass.COUNT: middle})

@@ -40,6 +40,11 @@ class Memory:
         self.kept.append(array)
         return buffer
 
+    def new_line(self, per_row: bool) -> Lines:
+        """One more temporary."""
+        self.buffers.append(Buffer(1, per_row))
+        return Lines.of(len(self.buffers) - 1, range(1))
+
     def note_reads(self, reads: Iterable[Lines], turn: int) -> None:
         """Tell it, in order and ahead of time, what each group of instructions will read."""
         for x in reads:

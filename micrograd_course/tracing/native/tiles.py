@@ -1,17 +1,18 @@
 """TileProgram: one trace's pass as three lists of records: before, for and after the tiles."""
 
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..instructions import Buffer
+from ..instructions import Buffer, Listing
 from ..numpy_runner import aligned
 from ..passes import GRADIENTS, SHARED_GRADIENTS, SHARED_VALUES, VALUES
 from ..traced import Traced
 from .code import WORD
 from .fusion import Lines, Work, without_gathers
-from .loop import Tally
+from .loop import Tally, Tile
 from .lowering import Lowering
 from .memory import Memory
 
@@ -48,68 +49,86 @@ class TileProgram:
         is_second_half: bool = False,
     ) -> None:
         plan, listing = traced.plan, traced.listing(backward, False)
-        values, gradients = aligned((plan.size, rows)), aligned((plan.size, rows))
-        for line, number in plan.fixed.items():
-            values[line] = number
-        whole_vectors = (plan.shared_size // machine.lanes + 1) * machine.lanes
-        shared, shared_gradients = aligned((plan.shared_size,)), aligned((whole_vectors,))
-        shared[:] = traced.shared[0, :, 0]  # for the constants
-        self._buffers = [*listing.buffers, Buffer(1, per_row=True), Buffer(1, per_row=False)]
-        self._buffers[SHARED_GRADIENTS] = Buffer(whole_vectors, per_row=False)
-        weighted, loss = (Lines.of(len(listing.buffers) + i, range(1)) for i in range(2))
-        named = [values, shared, gradients, shared_gradients]
-        memory = self._memory = Memory(self._buffers, named, rows)
-
+        memory = self._memory = _memory_for(traced, listing, rows, machine.lanes)
         output = range(plan.outputs[0].index, plan.outputs[0].index + 1)
-        before, each, after = self._phases(
-            [
-                *without_gathers(listing),
-                Work("multiply", [Lines.of(VALUES, output), Lines.of(GRADIENTS, output)], weighted),
-                Work("sum_rows", [weighted], loss),
-            ]
-        )
-        parameters = range(plan.parameter_count)
-        other_leaves = range(plan.parameter_count, len(plan.leaves))
-        for source, lines in ((machine.theta, parameters), (traced.shared[0], other_leaves)):
-            if lines:
-                found = Lines.of(memory.adopt(source), lines)
-                before.insert(0, Work("positive", [found], Lines.of(SHARED_VALUES, lines)))
+        shares = Lines.of(GRADIENTS, output)  # a row's share of the mean is its loss's gradient
+        weighted, loss = memory.new_line(per_row=True), memory.new_line(per_row=False)
+        works = [
+            *_leaves_copied_in(machine, traced, memory),
+            *without_gathers(listing),
+            Work("multiply", [Lines.of(VALUES, output), shares], weighted),
+            Work("sum_rows", [weighted], loss),
+        ]
+        before, each, after = _phases(works, memory.buffers)
         hand_in = _added_to(memory.adopt(machine.tally[Tally.BATCH_LOSS :]), loss)
-        if backward and parameters:
-            own = Lines.of(SHARED_GRADIENTS, parameters)
+        if backward and plan.parameter_count:
+            own = Lines.of(SHARED_GRADIENTS, range(plan.parameter_count))
             hand_in += _added_to(memory.adopt(machine.gradient), own)
         if not is_second_half:
             after, hand_in = after + hand_in, []
 
-        given = [node.index for block in plan.data for node in block]
+        lists = Lowering(memory, machine.lanes).records(before, each, after, hand_in)
+        given = np.array([node.index for block in plan.data for node in block], np.int64)
+        self._data_lines = memory.start(Lines.of(VALUES, range(1))) + given * memory.length
         masks = sum(map(len, traced.noise.values()))
-        self._lines = values.ctypes.data + np.array(given, np.int64) * rows * WORD
-        lowering = Lowering(memory, machine.lanes)
-        *phases, last = [x.ctypes.data for x in lowering.records(before, each, after, hand_in)]
-        data = [self._lines.ctypes.data, len(given) - masks, masks]
-        shares = gradients[output.start].ctypes.data
-        self.tile = np.array([*phases, rows, *data, shares, last], np.int64)
+        words = {
+            Tile.ROWS: rows,
+            Tile.DATA_LINES: self._data_lines.ctypes.data,
+            Tile.DATA_COUNT: len(given) - masks,
+            Tile.MASK_COUNT: masks,
+            Tile.SHARES: memory.start(shares),
+        }
+        for place, records in zip((Tile.BEFORE, Tile.EACH, Tile.AFTER, Tile.HAND_IN), lists):
+            words[place] = records.ctypes.data
+        self.tile = np.array([words[place] for place in Tile], np.int64)
 
-    def _phases(self, works: list[Work]) -> tuple[list[Work], list[Work], list[Work]]:
-        """The work to do before the first tile, for each tile, and after the last one."""
-        every_gradient = Lines.of(SHARED_GRADIENTS, range(self._buffers[SHARED_GRADIENTS].lines))
-        before, each, after = [Work("positive", [0.0], every_gradient)], list[Work](), list[Work]()
-        late = {SHARED_GRADIENTS}  # the buffers that are complete only after the last tile
-        for work in works:
-            is_per_row = self._buffers[work.output.buffer].per_row
-            if work.name in _OVER_ALL_ROWS:
-                if work.output.buffer != SHARED_GRADIENTS:
-                    (each if is_per_row else before).append(Work("positive", [0.0], work.output))
-                each.append(work)
-                late.add(work.output.buffer)
-            elif is_per_row:
-                each.append(work)
-            elif any(x.buffer in late for x in (*work.reads, work.output)):
-                after.append(work)
-                late.add(work.output.buffer)
-            else:
-                before.append(work)
-        return before, each, after
+
+def _memory_for(traced: Traced, listing: Listing, rows: int, lanes: int) -> Memory:
+    """The values and gradients of one tile, and of the shared numbers, with the constants set."""
+    plan = traced.plan
+    values, gradients = aligned((plan.size, rows)), aligned((plan.size, rows))
+    for line, number in plan.fixed.items():
+        values[line] = number
+    shared = aligned((plan.shared_size,))
+    shared[:] = traced.shared[0, :, 0]
+    whole_vectors = (plan.shared_size // lanes + 1) * lanes  # so that one loop clears them all
+    buffers = list(listing.buffers)
+    buffers[SHARED_GRADIENTS] = Buffer(whole_vectors, per_row=False)
+    return Memory(buffers, [values, shared, gradients, aligned((whole_vectors,))], rows)
+
+
+def _leaves_copied_in(machine: "Machine", traced: Traced, memory: Memory) -> Iterator[Work]:
+    """The parameters from the machine, and any other Values from the trace."""
+    count, all_leaves = traced.plan.parameter_count, len(traced.plan.leaves)
+    for source, lines in (
+        (machine.theta, range(count)),
+        (traced.shared[0], range(count, all_leaves)),
+    ):
+        if lines:
+            found = Lines.of(memory.adopt(source), lines)
+            yield Work("positive", [found], Lines.of(SHARED_VALUES, lines))
+
+
+def _phases(works: list[Work], buffers: list[Buffer]) -> tuple[list[Work], list[Work], list[Work]]:
+    """The work to do before the first tile, for each tile, and after the last one."""
+    every_gradient = Lines.of(SHARED_GRADIENTS, range(buffers[SHARED_GRADIENTS].lines))
+    before, each, after = [Work("positive", [0.0], every_gradient)], list[Work](), list[Work]()
+    late = {SHARED_GRADIENTS}  # the buffers that are complete only after the last tile
+    for work in works:
+        is_per_row = buffers[work.output.buffer].per_row
+        if work.name in _OVER_ALL_ROWS:
+            if work.output.buffer != SHARED_GRADIENTS:
+                (each if is_per_row else before).append(Work("positive", [0.0], work.output))
+            each.append(work)
+            late.add(work.output.buffer)
+        elif is_per_row:
+            each.append(work)
+        elif any(x.buffer in late for x in (*work.reads, work.output)):
+            after.append(work)
+            late.add(work.output.buffer)
+        else:
+            before.append(work)
+    return before, each, after
 
 
 def _added_to(buffer: int, part: Lines) -> list[Work]:

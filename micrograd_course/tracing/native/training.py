@@ -78,7 +78,7 @@ class NativeEpochs:
             draws.put_back()
         machine.start_from(self._descent.theta)
         pieces = np.array_split(passes, max(1, int(self._work / BETWEEN_PAUSES)))
-        return machine.loss if all(map(machine.run, pieces)) else None
+        return machine.loss if self._run_each(pieces) else None
 
     def _epochs_done(self) -> int:
         return int(bits_of(self._machine.tally[Tally.EPOCHS_DONE]))
@@ -99,9 +99,13 @@ class NativeEpochs:
         pauses = int(epochs / times * self._work / BETWEEN_PAUSES)
         with machine.assistant.helping() if self._is_halved else nullcontext():
             if pauses > 1:
-                all(map(machine.run, np.array_split(records, pauses) * times))
+                self._run_each(np.array_split(records, pauses) * times)
             else:
                 machine.run(records, times)
+
+    def _run_each(self, pieces: list[Records]) -> bool:
+        """Up to the first that says to stop."""
+        return all(map(self._machine.run, pieces))
 
     def _take_back(self) -> None:
         machine, descent, count = self._machine, self._descent, self._machine.parameter_count
@@ -120,9 +124,8 @@ class NativeEpochs:
         self._traces = descent.runner.traces(descent.data)
         self._work = descent.runner.work(descent.data, self._size)
         self._rows_between_pauses = max(256, int(descent.data.count * BETWEEN_PAUSES / self._work))
-        self._is_in_order = self._size == descent.data.count and not any(
-            t.noise for t in self._traces
-        )
+        has_dropout = any(traced.noise for traced in self._traces)
+        self._is_in_order = self._size == descent.data.count and not has_dropout
         self._validation = np.zeros((0, RECORD), np.int64)
         if descent.held_out:
             self._validation = self._in_order(descent.held_out, backward=False)
