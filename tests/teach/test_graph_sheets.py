@@ -53,6 +53,11 @@ def test_hidden_formulas_are_those_of_the_backward_pass(sheet):
     assert "c = a + b = ____" in text and "∂L/∂b = ____" in text
 
 
+def test_a_blank_sheet_gives_its_constants_in_full():
+    text = str(Worksheet.of((Value(1000, label="b") - 1000.3) * 1.23456).blank())
+    assert "= b - 1000.3 =" in text and "= ∂L/∂L · 1.23456 =" in text
+
+
 def graphs():
     x, y = Value(0.7, label="x"), Value(-1.3, label="w_0")
     softplus = define_op("soft", lambda a: np.log1p(np.exp(a)), lambda a: (1 / (1 + np.exp(-a)),))

@@ -12,14 +12,14 @@ from ...nested import Array
 from ...record import Record, Use, passed
 from ...text import wording
 from ...text.document import Block
-from ...text.equations import Equation
-from ...text.formulas import Blank, Formula, sum_of, times
+from ...text.equations import Equation, as_typed
+from ...text.formulas import Blank, Formula, Name, sum_of, times
 from ...text.notation import label_parts
 from ..explanation import Explanation
 from ..node_formulas import NodeFormulas
 from ..rounding import Numbers, Rule, rounded
 from .activations import SLOPE_FROM_OUTPUT
-from .line import BACKWARD, FORWARD, HAND_DIGITS, Line, Slip, as_given
+from .line import BACKWARD, FORWARD, HAND_DIGITS, Line, Slip, long_number, with_long_numbers
 
 MOST_NODES = 500
 Slope = Callable[[Use, Numbers], float]  # a way to find a local derivative
@@ -55,10 +55,10 @@ class GraphProblem:
         }
 
     def givens(self, solved: bool, formulas: bool) -> Iterator[Block]:
+        written = as_typed if solved else long_number
         for node in self.record.nodes:
             if not node.op:
-                name = NodeFormulas(self.record).name(node)
-                yield Equation([name, as_given(solved)(self.record.value[node])])
+                yield Equation([Name(self.record.name[node]), written(self.record.value[node])])
 
     def answer(self, name: str) -> float:
         return float(self.numbers[name].item())
@@ -79,7 +79,7 @@ class GraphProblem:
         def rule(n: Numbers, order: int = 1) -> Array:
             return np.array([op.evaluate(self._inputs(node, n)[::order])[0]])
 
-        formula = wording.formula(op, formulas.inputs(node))
+        formula = with_long_numbers(wording.formula(op, formulas.inputs(node)))
         slips = [("operands swapped", partial(rule, order=-1))] if op is ops.DIVIDE else []
         name = formulas.name(node)
         return Line(self.name[node], name, formula, rule, slips=slips, states_the_problem=True)
@@ -93,7 +93,7 @@ class GraphProblem:
         return Line(
             f"d{self.name[node]}",
             formulas.gradient(node),
-            sum_of(terms),
+            with_long_numbers(sum_of(terms)),
             self._chain_rule(uses, self._from_the_inputs),
             slips=list(self._slips(uses)),
             other_ways=[self._chain_rule(uses, way) for way in ways],

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Protocol
 
 from ...nested import Array
 from ...text.document import Block
-from ...text.equations import TYPED_DIGITS, Equation, as_typed
-from ...text.formulas import Formula, Number
+from ...text.equations import TYPED_DIGITS, Equation
+from ...text.formulas import Formula, Leaf, Number, with_leaves_changed
 from ..rounding import Numbers, Rule
 
 Working = Callable[[Numbers], Formula]  # a line's formula with the numbers put in
@@ -30,9 +29,18 @@ class Line:
     states_the_problem: bool = False  # then a sheet never hides its formula
 
 
-def as_given(solved: bool) -> Callable[[float], Formula]:
+def long_number(x: float) -> Number:
     """To work from a blank sheet, a student needs more of a long number than four digits."""
-    return as_typed if solved else partial(Number, digits=TYPED_DIGITS)
+    return Number(x, TYPED_DIGITS)
+
+
+def with_long_numbers(formula: Formula) -> Formula:
+    """The same formula, with enough of each constant to work from."""
+
+    def lengthened(leaf: Leaf) -> Leaf:
+        return long_number(leaf.value) if isinstance(leaf, Number) else leaf
+
+    return with_leaves_changed(formula, lengthened)
 
 
 class Problem(Protocol):

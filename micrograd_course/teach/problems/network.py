@@ -12,14 +12,14 @@ from ...nested import Array, values
 from ...nn import MLP, Layer
 from ...record import Record
 from ...text.document import Block
-from ...text.equations import Equation, worked
+from ...text.equations import Equation, as_typed, worked
 from ...text.formulas import Blank, Formula, minus
 from ..arrays import shown
 from . import loss_lines
 from .convention import NEW, Convention
 from .definitions import activation_of, definitions, function_name
 from .layers import LayerLines
-from .line import BACKWARD, FORWARD, UPDATE, Line, as_given
+from .line import BACKWARD, FORWARD, UPDATE, Line, long_number
 
 LOSSES: dict[str, type[loss_lines.LossLines]] = {
     "squared_error": loss_lines.SquaredError,
@@ -114,20 +114,25 @@ class NetworkProblem:
         )
 
     def givens(self, solved: bool, formulas: bool) -> Iterator[Block]:
-        c, layers = self.convention, list(enumerate(self.model.layers, 1))
-        parameters = [f"{letter}{i}" for i, _ in layers for letter in "Wb"]
-        for name in [*parameters, "x", "y", "lr"]:
-            if len(given := self.numbers.get(name, ())):
-                written = shown(c.laid_out(np.asarray(given)), as_given(solved), not solved)
-                yield Equation([c.symbol(name), written])
-        for i, layer in layers:
-            if not formulas:
-                is_linear = activation_of(layer) == "none"
-                activation = (
-                    "no activation" if is_linear else f"the activation {function_name(layer, i)}"
-                )
-                yield f"Layer {i} has {activation}."
+        for name in self._given_names():
+            array = self.convention.laid_out(self.numbers[name])
+            written = shown(array, as_typed) if solved else shown(array, long_number, in_full=True)
+            yield Equation([self.convention.symbol(name), written])
+        for i, layer in enumerate(self.model.layers, 1):
+            if not formulas and activation_of(layer) == "none":
+                yield f"Layer {i} has no activation."
+            elif not formulas:
+                yield f"Layer {i} has the activation {function_name(layer, i)}."
             yield from definitions(layer, i, self.numbers[f"z{i}"])
+
+    def _given_names(self) -> Iterator[str]:
+        for i in range(1, len(self.model.layers) + 1):
+            yield f"W{i}"
+            if self.numbers[f"b{i}"].size > 0:
+                yield f"b{i}"
+        yield from ["x", "y"]
+        if "lr" in self.numbers:
+            yield "lr"
 
     def answer(self, name: str) -> float | Array:
         result = self.numbers[name]
