@@ -12,8 +12,8 @@ from .precedence import Binding
 from .styles import SIGNS, Signs, Typeset
 
 COMMANDS = {symbol: f"\\{name} " for name, symbol in SYMBOLS.items()}
-COMMANDS |= {"−": "-", "⊙": r"\odot ", "→": r"\to ", "′": "'", "…": r"\dots ", "≥": r"\geq "}
-COMMANDS |= {"ŷ": r"\hat{y}"}
+COMMANDS |= {"−": "-", "⊙": r"\odot ", "→": r"\to ", "′": "'", "…": r"\dots "}
+COMMANDS |= {"≥": r"\geq ", "≤": r"\leq ", "ŷ": r"\hat{y}"}
 _MATH_ACCENTS = {mark: name for name, mark in ACCENTS.items()}
 _TEXT_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0307\u0308", "`'^~=.\""))
 _TEXT_ACCENTS |= dict(zip("\u0306\u030a\u030b\u030c\u0323\u0326\u0327\u0328", "urHvdccc"))

@@ -229,7 +229,7 @@ def _side_by_side(pieces: Iterable[str]) -> str:
 
 _ASCII_SIGNS = str.maketrans(
     {"−": "-", "·": "*", "×": "x", "⊙": ".*", "∂": "d", "…": "...", "→": "->", "′": "'"}
-    | {"≥": ">=", "ᵀ": "^T"}
+    | {"≥": ">=", "≤": "<=", "ᵀ": "^T"}
     | {letter: name for name, letter in GREEK.items()}
     | {mark: f"_{name}" for name, mark in ACCENTS.items()}
 )

@@ -121,7 +121,7 @@ def test_all_the_latex_compiles(tmp_path):
         explain(hostile()[0]),
         paths(*hostile()),
         explain(sum(Value(1, label=label) ** 2 for label in TYPED_LABELS)),
-        Worksheet(nn.MLP(1, [2, 2, 1], ["step", lambda z: z * z], seed=0), 1, 0),
+        Worksheet(nn.MLP(1, [2, 2, 1], ["step", lambda z: z * z if z > 0 else z], seed=0), 1, 0),
         wide,
         wide.blank(),
     ]

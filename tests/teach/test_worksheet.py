@@ -254,18 +254,45 @@ def test_a_number_between_the_key_and_what_follows_from_a_slip_is_wrong(sheet):
     assert sheet.check({"y_hat": 11, "L": 50}).errors == ["y_hat", "L"]
 
 
+def leaky(z):
+    return z if z > 0 else z * 0.1
+
+
+def with_a_bump(z):
+    return z**2 if 0.3 <= z.data < 2.5 else z
+
+
 @pytest.mark.parametrize(
     ("activation", "definition", "use"),
     [
         ("step", "step(z) = [z ≥ 0]", "h = step(z⁽¹⁾)"),
         (lambda z: z * z.sigmoid(), "a₁(z) = z · sigmoid(z)    in layer 1", "h = a₁(z⁽¹⁾)"),
-        (lambda z: z if z > 0 else z * 0.1, "a₁(z) = z · 0.1    in layer 1, for unit 2", "a₁′("),
+        (leaky, "a₁(z) = z · 0.1    in layer 1, where z ≤ 0", "a₁′("),
+        (leaky, "a₁(z) = z    in layer 1, where z > 0", "a₁′("),
+        (with_a_bump, "a₁(z) = z²    in layer 1, where 0.3 ≤ z < 2.5", "a₁′("),
+        (lambda z: (z + 2).log(), "a₁(z) = log(z + 2)    in layer 1\n", "a₁′("),
+        (lambda z: z * z.data, "own activation in layer 1: it has no short formula", "a₁′("),
     ],
 )
 def test_an_activation_that_the_lecture_lacks_is_defined(activation, definition, use):
     model = nn.MLP.from_arrays([([[1], [-1]], [0, 0]), ([1, 1], 0)], activation)
     given, work = str(Worksheet(model, 1, 0).blank()).split("Forward pass")
     assert definition in given and use in work
+
+
+@pytest.mark.parametrize("activation", [leaky, with_a_bump])
+def test_a_blank_sheet_does_not_tell_which_branch_a_unit_takes(activation):
+    model = nn.MLP.from_arrays([([[1], [-1]], [0, 3]), ([1, 1], 0)], activation)
+    sheets = [str(Worksheet(model, x, 0).blank()) for x in (-4.5, 0.5, 1.5, 4.5)]
+    assert len({sheet.partition("a₁(z)")[2] for sheet in sheets}) == 1
+
+
+def test_units_with_different_activations_each_get_their_definition():
+    model = nn.MLP(1, [3, 1], abs, seed=0)
+    model.layers[0].neurons[1].activation = "tanh"
+    text = str(Worksheet(model, 1, 0).blank())
+    assert "abs(z)    in layer 1, for units 1, 3" in text
+    assert "tanh(z)    in layer 1, for unit 2" in text
 
 
 def test_a_function_is_not_taken_for_the_activation_whose_name_it_has():

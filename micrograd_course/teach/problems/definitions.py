@@ -2,22 +2,23 @@
 
 from collections.abc import Iterator
 
-from ...engine import Value
 from ...nested import Array
 from ...nn import Layer
 from ...text.document import Block
-from ...text.equations import Equation, as_typed
-from ...text.formulas import ZERO, Formula, Leaf, Name, Number, Operator, call, with_leaves_changed
+from ...text.equations import Equation
+from ...text.formulas import ZERO, Operator, call
 from ...text.notation import abridged, indexed
-from ..node_formulas import written_out
+from .line import with_long_numbers
+from .pieces import Piece, Z, pieces_of
 
-MOST_OPERATIONS = 12  # in a definition
 _NAMES = {"relu": "ReLU", "sigmoid": "σ", "tanh": "tanh", "step": "step"}
-_Z = Name("z")
 
 
 def activation_of(layer: Layer) -> str | None:
-    """The name that all its neurons were given. A function's own name proves nothing."""
+    """The name that all its neurons were given, such as "relu" or "none".
+
+    None if they differ or were given a function, whose own name proves nothing.
+    """
     first, *others = [n.activation if n.nonlin and n.activation else "none" for n in layer.neurons]
     if isinstance(first, str) and all(other == first for other in others):
         return first
@@ -30,27 +31,23 @@ def function_name(layer: Layer, i: int) -> str:
 
 
 def definitions(layer: Layer, i: int, z: Array) -> Iterator[Block]:
-    """A function may branch on z, so each unit's formula is the one that it used for this z."""
-    activation, applied = activation_of(layer), call(function_name(layer, i), _Z)
+    """Each branch comes with its range of z. To say which units took it would give answers away."""
+    activation, applied = activation_of(layer), call(function_name(layer, i), Z)
     if activation == "step":
-        yield Equation([applied, Operator.IS_AT_LEAST.of(_Z, ZERO)], "its slope is taken as 0")
+        yield Equation([applied, Operator.IS_AT_LEAST.of(Z, ZERO)], "its slope is taken as 0")
     if activation is not None:
         return
-    units: dict[Formula | None, list[int]] = {}
-    for j, (neuron, number) in enumerate(zip(layer.neurons, z), 1):
-        leaf = Value(number)
-        formula = written_out(neuron.activate(leaf), {leaf: _Z}, MOST_OPERATIONS)
-        units.setdefault(formula, []).append(j)
-    for formula, numbers in units.items():
-        where = f"in layer {i}"
-        if len(units) > 1:
-            noun = "unit" if len(numbers) == 1 else "units"
-            where += f", for {noun} {', '.join(abridged(numbers))}"
-        if formula is None:
-            yield Equation([applied], f"is the model's own activation {where}: too long to write")
-        else:
-            yield Equation([applied, with_leaves_changed(formula, _in_full)], where)
-
-
-def _in_full(leaf: Leaf) -> Leaf:
-    return as_typed(leaf.value) if isinstance(leaf, Number) else leaf
+    units_with: dict[tuple[Piece, ...], list[int]] = {}  # a layer's neurons need not be alike
+    for unit, neuron in enumerate(layer.neurons, 1):
+        units_with.setdefault(pieces_of(neuron, z.tolist()), []).append(unit)
+    for pieces, units in units_with.items():
+        place = f"in layer {i}"
+        if len(units_with) > 1:
+            noun = "unit" if len(units) == 1 else "units"
+            place += f", for {noun} {', '.join(abridged(units))}"
+        if not pieces:
+            remark = f"is the model's own activation {place}: it has no short formula"
+            yield Equation([applied], remark)
+        for piece in pieces:
+            remark = f"{place}, where {piece.condition}" if piece.condition else place
+            yield Equation([applied, with_long_numbers(piece.formula)], remark)
