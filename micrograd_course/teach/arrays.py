@@ -1,10 +1,10 @@
 """A NumPy array as a formula."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from ..nested import Array
 from ..text.formulas import Formula, Matrix, Number, Omitted
-from ..text.notation import FIRST_TERMS, LAST_TERMS, MOST_TERMS
+from ..text.notation import without_middle
 
 
 def shown(
@@ -14,15 +14,15 @@ def shown(
     if array.size == 1:
         return entry(array.item())
     table = array.reshape(len(array), -1)
-    rows, columns = ([*range(count)] if in_full else _places(count) for count in table.shape)
+
+    def places(count: int) -> Sequence[int | None]:
+        """The rows or the columns to show, with None for those left out."""
+        if in_full:
+            return range(count)
+        return without_middle(range(count), show=lambda i: i, gap=lambda left_out: None)
 
     def cell(i: int | None, j: int | None) -> Formula:
         return Omitted() if i is None or j is None else entry(table.item(i, j))
 
+    rows, columns = map(places, table.shape)
     return Matrix(tuple(tuple(cell(i, j) for j in columns) for i in rows))
-
-
-def _places(count: int) -> list[int | None]:
-    if count <= MOST_TERMS:
-        return [*range(count)]
-    return [*range(FIRST_TERMS), None, *range(count - LAST_TERMS, count)]

@@ -28,6 +28,11 @@ class Unknown(Exception):
     """The formula holds a name with no number, an unknown function, or terms that are left out."""
 
 
+def sigmoid(z: Any) -> Any:
+    """For arrays of numbers, which the engine's own does not take."""
+    return 1 / (1 + np.exp(-z))
+
+
 def softmax(z: Any) -> Any:
     return np.exp(z - np.logaddexp.reduce(z))
 
@@ -58,7 +63,7 @@ _FUNCTIONS: Functions = {
     "cos": np.cos,
     "tanh": np.tanh,
     "sign": np.sign,
-    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
+    "sigmoid": sigmoid,
     "ReLU": lambda x: np.maximum(x, 0.0),
     "softmax": softmax,
     "sum": lambda matrix: np.atleast_2d(matrix).sum(axis=1, keepdims=True),  # of its columns

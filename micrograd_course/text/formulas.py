@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import TypeAlias, TypeVar
 
-from .notation import DIGITS, FIRST_TERMS, LAST_TERMS, MOST_TERMS
+from .notation import DIGITS, without_middle
 
 T = TypeVar("T")
 
@@ -116,10 +116,7 @@ def is_positive(x: Formula) -> Formula:
 
 def some_of(items: Sequence[T], term: Callable[[T], Formula]) -> list[Formula]:
     """A term for each item. Of many, only the first and last are built, around a count."""
-    if len(items) <= MOST_TERMS:
-        return [term(item) for item in items]
-    left_out = Omitted(len(items) - FIRST_TERMS - LAST_TERMS)
-    return [*map(term, items[:FIRST_TERMS]), left_out, *map(term, items[-LAST_TERMS:])]
+    return without_middle(items, term, Omitted)
 
 
 def sum_of(terms: Sequence[Formula]) -> Formula:

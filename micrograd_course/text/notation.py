@@ -5,7 +5,7 @@ A label is the user's text. It appears as typed, except for the scripts and symb
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from .labels import standard_form
 
@@ -14,6 +14,8 @@ DIGITS = 4  # significant digits, unless an equation needs more to be true
 MOST_TERMS = 8  # of one sum or argument list; the middle is left out and counted
 FIRST_TERMS, LAST_TERMS = 4, 2  # those that are then left in
 
+Item = TypeVar("Item")
+Shown = TypeVar("Shown")
 Part = tuple[str, str]  # of a label: its position, which is "", "_" or "^", and its text
 
 
@@ -78,9 +80,25 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def abridged(items: Sequence[Any], spell: Callable[[Any], str] = str) -> list[str]:
-    """The items, or the first and last of them around a count of the others."""
+def without_middle(
+    items: Sequence[Item], show: Callable[[Item], Shown], gap: Callable[[int], Shown]
+) -> list[Shown]:
+    """`show(item)` for each item. Of many, only the first and last, around `gap(how many more)`."""
     if len(items) <= MOST_TERMS:
-        return [*map(spell, items)]
-    left_out = f"… {len(items) - FIRST_TERMS - LAST_TERMS:,} more …"
-    return [*map(spell, items[:FIRST_TERMS]), left_out, *map(spell, items[-LAST_TERMS:])]
+        return [show(item) for item in items]
+    first, last = items[:FIRST_TERMS], items[-LAST_TERMS:]
+    left_out = len(items) - FIRST_TERMS - LAST_TERMS
+    return [*map(show, first), gap(left_out), *map(show, last)]
+
+
+def abridged(items: Sequence[Any], spell: Callable[[Any], str] = str) -> list[str]:
+    """The items as text, or the first and last of them around a count of the others.
+
+    >>> abridged(range(10))
+    ['0', '1', '2', '3', '… 4 more …', '8', '9']
+    """
+    return without_middle(items, spell, so_many_more)
+
+
+def so_many_more(count: int) -> str:
+    return f"… {count:,} more …"

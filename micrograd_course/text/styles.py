@@ -24,7 +24,7 @@ from .formulas import (
     Operator,
 )
 from .labels import ACCENTS, GREEK, SMALL
-from .notation import DIGITS, label_parts, number
+from .notation import DIGITS, label_parts, number, so_many_more
 from .precedence import SYNTAX, Binding, label_binding
 
 
@@ -105,7 +105,7 @@ class Style:
             return self.gradient(formula.of, formula.to)
         if isinstance(formula, Blank):
             return self.blank
-        return self.text("…" if formula.count is None else f"… {formula.count:,} more …")
+        return self.text("…" if formula.count is None else so_many_more(formula.count))
 
     # Brackets
 

@@ -9,6 +9,7 @@ from ...engine import Value
 from ...nested import Array, values
 from ...nn import Layer
 from ...record import Record
+from ...text.evaluation import sigmoid
 from ...text.formulas import Formula, call, entrywise, is_positive
 from ..rounding import Numbers, Rule, rounded
 from .convention import Convention
@@ -45,7 +46,7 @@ class Activation:
             slips.append(("the minus in σ's exponent lost", lambda n: self.of(-n[z])))
             slips.append(("tanh used for σ", lambda n: np.tanh(n[z])))
         if self.name == "tanh":
-            slips.append(("σ used for tanh", lambda n: 1 / (1 + np.exp(-n[z]))))
+            slips.append(("σ used for tanh", lambda n: sigmoid(n[z])))
             slips.append(("tan used for tanh", lambda n: np.tan(n[z])))
         formula = symbol(z) if self.name == "none" else call(self.written, symbol(z))
         return Line(h, symbol(h), formula, lambda n: self.of(n[z]), slips=slips)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...nested import Array
-from ...text.evaluation import softmax
+from ...text.evaluation import sigmoid, softmax
 from ...text.formulas import (
     ONE,
     TWO,
@@ -136,7 +136,7 @@ class CrossEntropy(LossLines):
         slips: list[Slip] = [
             ("exp forgotten", lambda n: n[z] / n[z].sum()),
             ("not divided by the sum", lambda n: np.exp(n[z])),
-            ("σ used for softmax", lambda n: _sigmoid(n[z])),
+            ("σ used for softmax", lambda n: sigmoid(n[z])),
         ]
         log_p = call("log", c.symbol(self.p))
         return [
@@ -201,7 +201,7 @@ class BinaryOfProbabilities(LossLines):
 
 class BinaryOfLogits(BinaryOfProbabilities):
     def forward(self) -> list[Line]:
-        p = self._probabilities("σ", lambda n: _sigmoid(n[self.y_hat]))
+        p = self._probabilities("σ", lambda n: sigmoid(n[self.y_hat]))
         return [p, self._binary_loss(self.p)]
 
     def backward(self) -> Line:
@@ -215,10 +215,6 @@ def binary_slope(p: Array, one_less_p: Array, y: Array) -> Array:
 
 def _surprise(p: Array, y: Array) -> Array:
     return -_total(y * np.log(np.where(y == 0, 1.0, p)))
-
-
-def _sigmoid(z: Array) -> Array:
-    return np.exp(-np.logaddexp(0, -z))
 
 
 def _total(terms: Array) -> Array:
