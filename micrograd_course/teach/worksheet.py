@@ -147,7 +147,7 @@ class Worksheet(Document):
             yield ROUNDING
         for heading, lines in problem.sections().items():
             yield Heading(heading)
-            yield from map(problem.worked if self.solved else self._question, lines)
+            yield from problem.worked(lines) if self.solved else map(self._question, lines)
 
     def _question(self, line: Line) -> Question:
         formula = [line.formula] if self.formulas or line.states_the_problem else []

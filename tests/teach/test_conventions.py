@@ -54,10 +54,10 @@ def test_every_convention_agrees_with_a_step_of_training(loss, output, y, bias, 
     assert ("db1" in answers, "b2_new" in answers) == (bias, bias)
 
     numbers = sheet._problem.numbers
-    for line in sheet._lines:
+    for line, worked in zip(sheet._lines, sheet._problem.worked(sheet._lines), strict=True):
         assert line.rule(numbers) == pytest.approx(numbers[line.name])
         if line.put_in:  # a working that did not give the result would have been left out
-            assert len(sheet._problem.worked(line).sides) == 4, line.name
+            assert len(worked.sides) == 4, line.name
     hand = {name: rounded(np.array(answer), 3) for name, answer in answers.items()}
     assert pickle.loads(pickle.dumps(sheet)).check(hand).score == 1
 

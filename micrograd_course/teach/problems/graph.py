@@ -66,11 +66,14 @@ class GraphProblem:
     def gaps(self, name: str) -> Formula:
         return Blank()
 
-    def worked(self, line: Line) -> Equation:
-        explanation, node = Explanation(self.record), {v: k for k, v in self.name.items()}
-        if line.name in node:
-            return explanation.forward(node[line.name])
-        return explanation.backward(node[line.name[1:]])
+    def worked(self, lines: list[Line]) -> Iterator[Equation]:
+        explanation = Explanation(self.record)
+        node_named = {name: node for node, name in self.name.items()}
+        for line in lines:
+            if line.name in node_named:
+                yield explanation.forward(node_named[line.name])
+            else:
+                yield explanation.backward(node_named[line.name.removeprefix("d")])
 
     def _value_line(self, node: Value, formulas: NodeFormulas) -> Line:
         assert node.op

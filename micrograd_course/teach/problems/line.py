@@ -1,4 +1,8 @@
-"""Line: one step of a hand calculation. Problem: what a Worksheet needs from any kind of them."""
+"""Line: one step of a hand calculation. Problem: a whole calculation, as a Worksheet sees it.
+
+A line's rule works it out from `n`, the numbers on the page so far: `lambda n: 2 * n["z1"]`. These
+may be a student's own, so the marker can tell a new mistake from one that is only carried on.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -23,7 +27,7 @@ class Line:
     symbol: Formula  # as written
     formula: Formula
     rule: Rule
-    put_in: Working | None = None
+    put_in: Working | None = None  # shown on a solved sheet, between formula and result
     slips: Sequence[Slip] = ()
     other_ways: Sequence[Rule] = ()  # as right as `rule`, but from other lines or rounded parts
     states_the_problem: bool = False  # then a sheet never hides its formula
@@ -49,11 +53,14 @@ class Problem(Protocol):
     def sections(self) -> dict[str, list[Line]]:
         """The lines under each heading, in order."""
 
-    def givens(self, solved: bool, formulas: bool) -> Iterator[Block]: ...
+    def givens(self, solved: bool, formulas: bool) -> Iterator[Block]:
+        """What the sheet states before its first line."""
 
-    def answer(self, name: str) -> float | Array: ...
+    def answer(self, name: str) -> float | Array:
+        """A line's result, as Worksheet.answers gives it."""
 
     def gaps(self, name: str) -> Formula:
         """Where a line's result is filled in."""
 
-    def worked(self, line: Line) -> Equation: ...
+    def worked(self, lines: list[Line]) -> Iterator[Equation]:
+        """The lines as a solved sheet prints them."""

@@ -142,10 +142,11 @@ class NetworkProblem:
     def gaps(self, name: str) -> Formula:
         return shown(self.convention.laid_out(self.numbers[name]), lambda x: Blank(), in_full=True)
 
-    def worked(self, line: Line) -> Equation:
-        working = [line.put_in(self.numbers)] if line.put_in else []
-        result = self.convention.shown(self.numbers[line.name])
-        return worked([line.symbol, line.formula], working, result)
+    def worked(self, lines: list[Line]) -> Iterator[Equation]:
+        for line in lines:
+            working = [line.put_in(self.numbers)] if line.put_in else []
+            result = self.convention.shown(self.numbers[line.name])
+            yield worked([line.symbol, line.formula], working, result)
 
 
 def through(layer: Layer, inputs: list[Value]) -> tuple[list[Value], list[Value]]:
