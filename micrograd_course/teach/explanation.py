@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from ..engine import Value
-from ..record import Record, Use
+from ..record import Record
 from ..text import wording
 from ..text.document import Block, Document, Heading
 from ..text.equations import Equation, worked
-from ..text.formulas import Call, Formula, Number, leaves, some_of, sum_of, times
+from ..text.formulas import Call, Formula, Number, leaves, some_of, sum_of
 from ..text.notation import DIGITS, counted
 from .node_formulas import NodeFormulas
 
@@ -89,23 +89,14 @@ class Explanation(Document):
         if not uses:
             return Equation([*stated, result])
 
-        def chain_rule(use: Use) -> Formula:
-            return times(formulas.gradient(use[0]), formulas.local(*use))
-
-        def written_out(use: Use) -> Formula:
-            return times(formulas.gradient(use[0]), formulas.slope(*use))
-
-        def in_numbers(use: Use) -> Formula:
-            user, position = use
-            return times(Number(record.gradient[user]), Number(user.slopes[position]))
-
         # The chain rule in symbols would mislead if a user is the root, or takes this node twice.
         users = {user for user, _ in uses}
         if record.root not in users and len(users) == len(uses):
-            stated.append(sum_of(some_of(uses, chain_rule)))
-        working = [sum_of(some_of(uses, term)) for term in (written_out, in_numbers)]
+            stated.append(sum_of(some_of(uses, formulas.share_in_symbols)))
+        written_out = sum_of(some_of(uses, formulas.share_written_out))
+        in_numbers = sum_of(some_of(uses, formulas.share_in_numbers))
         remark = f"used {len(uses):,} times" if len(uses) > 1 else ""
-        return worked(stated, working, result, remark)
+        return worked(stated, [written_out, in_numbers], result, remark)
 
 
 def _digits_needed(blocks: Sequence[Block]) -> dict[float, int]:
@@ -113,7 +104,8 @@ def _digits_needed(blocks: Sequence[Block]) -> dict[float, int]:
     digits: dict[float, int] = {}
     for block in blocks:
         if isinstance(block, Equation):
-            for leaf in leaves(block.sides[-2]):
+            *_, in_numbers, _result = block.sides
+            for leaf in leaves(in_numbers):
                 if isinstance(leaf, Number) and leaf.digits > digits.get(leaf.value, DIGITS):
                     digits[leaf.value] = leaf.digits
     return digits

@@ -15,7 +15,7 @@ import numpy as np
 from .answers import Answer, Unreadable, is_blank, read
 from .marking import OR, Marks, Verdict
 from .problems.line import Line, Slip
-from .rounding import Numbers, Rule, Span, carry, inputs_of, stands_for
+from .rounding import Numbers, Rule, Span, all_whole, carry, inputs_of, stands_for
 
 MOST_SKIPPED = 12  # lines, in which to look back for a slip
 
@@ -39,7 +39,7 @@ class _Marker:
         self.skipped: dict[str, Line] = {}
         self.astray: set[str] = set()  # lines that are wrong, or that follow from one
         self.emptied: set[str] = set()  # of those, the ones that are all 0, or follow from such
-        self.is_in_integers = all((x == x.round()).all() for x in key.values())
+        self.is_in_integers = all_whole(key)
 
     def mark(self, line: Line, given: object) -> None:
         name = line.name

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 
 from ..engine import Value
-from ..record import Record
+from ..record import Record, Use
 from ..text import wording
-from ..text.formulas import Derivative, Formula, Name, Number
+from ..text.formulas import Derivative, Formula, Name, Number, times
 
 
 class NodeFormulas:
@@ -36,10 +36,10 @@ class NodeFormulas:
     def local(self, user: Value, position: int) -> Derivative:
         """∂user/∂x for the input x at this position, marked with it if the name is ambiguous."""
         name, x = self.record.name, user.inputs[position]
-        through = position + 1 if self.is_ambiguous(user, x) else None
+        through = position + 1 if self._is_ambiguous(user, x) else None
         return Derivative(name[user], name[x], user.slopes[position], through)
 
-    def is_ambiguous(self, user: Value, x: Value) -> bool:
+    def _is_ambiguous(self, user: Value, x: Value) -> bool:
         """Whether ∂user/∂x means more than one edge: in x · x, or where it is x's gradient."""
         if len(self.record.uses[x]) == 1:
             return False
@@ -60,6 +60,23 @@ class NodeFormulas:
         if user is self.record.root:  # ∂L/∂x would seem to be defined by itself
             return Number(user.slopes[position])
         return self.local(user, position)
+
+    # One use's share of a node's gradient: upstream gradient × local derivative
+
+    def share_in_symbols(self, use: Use) -> Formula:
+        """∂L/∂y · ∂y/∂x."""
+        user, position = use
+        return times(self.gradient(user), self.local(user, position))
+
+    def share_written_out(self, use: Use) -> Formula:
+        """∂L/∂y · cos(x)."""
+        user, position = use
+        return times(self.gradient(user), self.slope(user, position))
+
+    def share_in_numbers(self, use: Use) -> Formula:
+        """3 · 0.5403."""
+        user, position = use
+        return times(Number(self.record.gradient[user]), Number(user.slopes[position]))
 
 
 def written_out(node: Value, named: Mapping[Value, Formula], most: int) -> Formula | None:

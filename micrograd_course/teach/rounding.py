@@ -114,6 +114,11 @@ def _attempt(rule: Rule, numbers: Numbers) -> Array | None:
     return result if np.isfinite(result).all() else None
 
 
+def all_whole(numbers: Numbers) -> bool:
+    """Whether they are all integers, so that a student has nothing to round."""
+    return all((x == x.round()).all() for x in numbers.values())
+
+
 def rounded(numbers: Array, digits: int) -> Array:
     """To so many significant digits."""
     return np.array([float(f"{x:.{digits}g}") for x in numbers.flat]).reshape(numbers.shape)

@@ -23,6 +23,7 @@ from .problems.graph import GraphProblem
 from .problems.line import Line, Problem
 from .problems.network import LOSSES, NetworkProblem
 from .problems.plain import check_plain
+from .rounding import all_whole
 
 ROUNDING = "Round to three significant digits or more. Write 0 only for what is exactly 0."
 
@@ -38,7 +39,7 @@ class Worksheet(Document):
     ['z1']
     """
 
-    solved, formulas = True, True
+    solved, formulas = True, True  # until `blank` makes a copy with its own
 
     def __init__(
         self,
@@ -65,8 +66,8 @@ class Worksheet(Document):
         with np.errstate(all="ignore"):
             self._set(NetworkProblem.run(model, x, y, _name_of(loss), notation, rate))
         check_plain(model, x)
-        sizes = "-".join(str(n) for n in [len(x), *(len(layer.neurons) for layer in model.layers)])
-        self.title = title or f"Backpropagation through a {sizes} network"
+        widths = [len(x), *(len(layer.neurons) for layer in model.layers)]
+        self.title = title or f"Backpropagation through a {'-'.join(map(str, widths))} network"
 
     @classmethod
     def of(cls, loss: Value, title: str = "") -> Self:
@@ -111,6 +112,7 @@ class Worksheet(Document):
         return self._problem.record if isinstance(self._problem, GraphProblem) else None
 
     def line_name(self, node: Value) -> str:
+        """What the sheet calls a node of its `graph`."""
         assert isinstance(self._problem, GraphProblem)
         return self._problem.name[node]
 
@@ -143,7 +145,7 @@ class Worksheet(Document):
         problem = self._problem
         yield Heading(self.title)
         yield from problem.givens(self.solved, self.formulas)
-        if not self.solved and any((x != x.round()).any() for x in problem.numbers.values()):
+        if not self.solved and not all_whole(problem.numbers):
             yield ROUNDING
         for heading, lines in problem.sections().items():
             yield Heading(heading)

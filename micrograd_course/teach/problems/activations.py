@@ -24,6 +24,8 @@ SLOPE_FROM_OUTPUT: dict[str | None, Callable[[Array], Array]] = {
 
 
 class Activation:
+    """The activation of layer i. In `forward` and `backward`, z and h are names of lines."""
+
     def __init__(self, layer: Layer, i: int, convention: Convention) -> None:
         self.layer, self.convention = layer, convention
         self.name, self.written = activation_of(layer), function_name(layer, i)
@@ -57,18 +59,20 @@ class Activation:
             f"d{z}",
             c.symbol(f"d{z}"),
             self._chain_rule(c.symbol(dh), c.symbol(z)),
-            lambda n: n[dh] * self.slope_at(n[z]),
-            lambda n: entrywise(c.shown(n[dh]), c.shown(self.slope_at(n[z]))),
-            self._backward_slips(z, h),
-            self._ways_from_the_output(h),
+            rule=lambda n: n[dh] * self.slope_at(n[z]),
+            put_in=lambda n: entrywise(c.shown(n[dh]), c.shown(self.slope_at(n[z]))),
+            slips=self._backward_slips(z, h),
+            other_ways=self._ways_from_the_output(h),
         )
 
     def _chain_rule(self, dh: Formula, z: Formula) -> Formula:
         if self.name == "none":
             return dh
-        return entrywise(dh, is_positive(z) if self.name == "relu" else call(f"{self.written}′", z))
+        slope = is_positive(z) if self.name == "relu" else call(f"{self.written}′", z)
+        return entrywise(dh, slope)
 
     def _ways_from_the_output(self, h: str) -> list[Rule]:
+        """A student may find the slope from h, and may round it before multiplying."""
         if self.name not in SLOPE_FROM_OUTPUT:
             return []
         slope, dh = SLOPE_FROM_OUTPUT[self.name], f"d{h}"
@@ -76,8 +80,10 @@ class Activation:
         def with_slope_rounded(digits: int, n: Numbers) -> Array:
             return n[dh] * rounded(slope(n[h]), digits)
 
-        roundings = () if self.name == "relu" else HAND_DIGITS
-        return [lambda n: n[dh] * slope(n[h]), *(partial(with_slope_rounded, k) for k in roundings)]
+        ways: list[Rule] = [lambda n: n[dh] * slope(n[h])]
+        if self.name != "relu":  # whose slopes are 0 and 1
+            ways += [partial(with_slope_rounded, digits) for digits in HAND_DIGITS]
+        return ways
 
     def _backward_slips(self, z: str, h: str) -> list[Slip]:
         dh = f"d{h}"

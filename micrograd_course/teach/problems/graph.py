@@ -13,7 +13,7 @@ from ...record import Record, Use, passed
 from ...text import wording
 from ...text.document import Block
 from ...text.equations import Equation, as_typed
-from ...text.formulas import Blank, Formula, Name, sum_of, times
+from ...text.formulas import Blank, Formula, Name, sum_of
 from ...text.notation import label_parts
 from ..explanation import Explanation
 from ..node_formulas import NodeFormulas
@@ -22,10 +22,14 @@ from .activations import SLOPE_FROM_OUTPUT
 from .line import BACKWARD, FORWARD, HAND_DIGITS, Line, Slip, long_number, with_long_numbers
 
 MOST_NODES = 500
+MOST_USES = 8  # of one node, that are each tried as the one which a student forgot
 Slope = Callable[[Use, Numbers], float]  # a way to find a local derivative
+WrongSlope = Callable[[float], float]
 
 
 class GraphProblem:
+    """Each number is kept as an array of one entry, since the marker works on arrays."""
+
     def __init__(self, record: Record) -> None:
         if not record.root.op:
             raise ValueError("Worksheet.of needs the result of some operations, not a lone Value.")
@@ -37,9 +41,9 @@ class GraphProblem:
         self.record = record
         self.name = {node: _as_line_name(record.name[node]) for node in record.nodes}
         names = Counter([*self.name.values(), *(f"d{name}" for name in self.name.values())])
-        if (most_used := names.most_common(1)[0])[1] > 1:
+        if clashes := [name for name, count in names.items() if count > 1]:
             raise ValueError(
-                f"Two lines of this sheet would be called {most_used[0]}, as a gradient's line is "
+                f"Two lines of this sheet would be called {clashes[0]}, as a gradient's line is "
                 '"d" and its node\'s name. Give one of the nodes another label.'
             )
         self.numbers: dict[str, Array] = {}
@@ -48,10 +52,12 @@ class GraphProblem:
             self.numbers[f"d{name}"] = np.array([record.gradient[node]])
 
     def sections(self) -> dict[str, list[Line]]:
-        nodes, formulas = self.record.nodes, NodeFormulas(self.record)
+        formulas = NodeFormulas(self.record)
+        computed = [node for node in self.record.nodes if node.op]
+        below_root = [node for node in self.record.nodes if node is not self.record.root]
         return {
-            FORWARD: [self._value_line(node, formulas) for node in nodes if node.op],
-            BACKWARD: [self._gradient_line(node, formulas) for node in nodes[-2::-1]],
+            FORWARD: [self._value_line(node, formulas) for node in computed],
+            BACKWARD: [self._gradient_line(node, formulas) for node in reversed(below_root)],
         }
 
     def givens(self, solved: bool, formulas: bool) -> Iterator[Block]:
@@ -79,33 +85,44 @@ class GraphProblem:
         assert node.op
         op = node.op
 
-        def rule(n: Numbers, order: int = 1) -> Array:
-            return np.array([op.evaluate(self._inputs(node, n)[::order])[0]])
+        def applied_to(inputs: list[float]) -> Array:
+            y, _ = op.evaluate(inputs)
+            return np.array([y])
 
-        formula = with_long_numbers(wording.formula(op, formulas.inputs(node)))
-        slips = [("operands swapped", partial(rule, order=-1))] if op is ops.DIVIDE else []
-        name = formulas.name(node)
-        return Line(self.name[node], name, formula, rule, slips=slips, states_the_problem=True)
+        slips: list[Slip] = []
+        if op is ops.DIVIDE:
+            slips.append(("operands swapped", lambda n: applied_to(self._inputs(node, n)[::-1])))
+        return Line(
+            self.name[node],
+            formulas.name(node),
+            with_long_numbers(wording.formula(op, formulas.inputs(node))),
+            rule=lambda n: applied_to(self._inputs(node, n)),
+            slips=slips,
+            states_the_problem=True,
+        )
 
     def _gradient_line(self, node: Value, formulas: NodeFormulas) -> Line:
         uses = self.record.uses[node]
-        terms = [times(formulas.gradient(use[0]), formulas.slope(*use)) for use in uses]
+        terms = [formulas.share_written_out(use) for use in uses]
         ways = [self._from_the_output]
-        if any(user.op not in (ops.ADD, ops.SUBTRACT, ops.MULTIPLY) for user, _ in uses):
+        if any(user.op not in _SLOPES_NEED_NO_ROUNDING for user, _ in uses):
             ways += [partial(self._rounded, digits) for digits in HAND_DIGITS]
         return Line(
             f"d{self.name[node]}",
             formulas.gradient(node),
             with_long_numbers(sum_of(terms)),
-            self._chain_rule(uses, self._from_the_inputs),
+            rule=self._chain_rule(uses, self._from_the_inputs),
             slips=list(self._slips(uses)),
             other_ways=[self._chain_rule(uses, way) for way in ways],
         )
 
     def _chain_rule(self, uses: Sequence[Use], slope: Slope) -> Rule:
         def rule(n: Numbers) -> Array:
-            upstream = [n[f"d{self.name[user]}"].item() for user, _ in uses]
-            return np.array([sum(passed(g, slope(use, n)) for g, use in zip(upstream, uses))])
+            total = 0.0
+            for user, position in uses:
+                upstream = n[f"d{self.name[user]}"].item()
+                total += passed(upstream, slope((user, position), n))
+            return np.array([total])
 
         return rule
 
@@ -117,7 +134,8 @@ class GraphProblem:
     def _from_the_inputs(self, use: Use, n: Numbers) -> float:
         user, position = use
         assert user.op
-        return user.op.evaluate(self._inputs(user, n))[1][position]
+        _, slopes = user.op.evaluate(self._inputs(user, n))
+        return slopes[position]
 
     def _from_the_output(self, use: Use, n: Numbers) -> float:
         """As the sheet prints it: y(1 - y) for a sigmoid, with the student's own y."""
@@ -137,29 +155,33 @@ class GraphProblem:
     def _slips(self, uses: Sequence[Use]) -> Iterator[Slip]:
         slope = self._from_the_inputs
         if len(uses) > 1:
-            for i in range(min(len(uses), 8)):
-                for kept in ([uses[i]], [*uses[:i], *uses[i + 1 :]]):
-                    yield "forgot to add over uses", self._chain_rule(kept, slope)
+            for i, use in enumerate(uses[:MOST_USES]):
+                the_others = [*uses[:i], *uses[i + 1 :]]
+                yield "forgot to add over uses", self._chain_rule([use], slope)
+                yield "forgot to add over uses", self._chain_rule(the_others, slope)
         yield "forgot the upstream gradient", lambda n: np.array([sum(slope(u, n) for u in uses)])
         for op, (name, wrong_slope) in _WRONG_SLOPES.items():
             if any(user.op is op for user, _ in uses):
                 yield name, self._chain_rule(uses, partial(self._wrong_at, op, wrong_slope))
 
-    def _wrong_at(self, op: ops.Op, wrong: Callable[..., float], use: Use, n: Numbers) -> float:
+    def _wrong_at(self, op: ops.Op, wrong: WrongSlope, use: Use, n: Numbers) -> float:
+        """The slope as a student finds it who gets only this operation wrong."""
         user, position = use
         if user.op is op:
-            return wrong(self._inputs(user, n)[position], self._from_the_inputs(use, n))
+            return wrong(self._inputs(user, n)[position])
         return self._from_the_inputs(use, n)
 
 
-# What a student takes for an operation's slope, from the input x and the right slope.
-_WRONG_SLOPES: dict[ops.Op, tuple[str, Callable[[float, float], float]]] = {
-    ops.MULTIPLY: ("a product's slopes swapped", lambda x, slope: x),
-    ops.SUBTRACT: ("a difference's minus lost", lambda x, slope: 1.0),
-    ops.POWER: ("a power's factor lost", lambda x, slope: x),
-    ops.RELU: ("ReLU mask forgotten", lambda x, slope: 1.0),
-    ops.SIGMOID: ("z used for h in the slope", lambda x, slope: x * (1 - x)),
-    ops.TANH: ("z used for h in the slope", lambda x, slope: 1 - x * x),
+_SLOPES_NEED_NO_ROUNDING = (ops.ADD, ops.SUBTRACT, ops.MULTIPLY)  # they are ±1, or on the page
+
+# A slip's name, and what a student then takes for the operation's slope to its input x.
+_WRONG_SLOPES: dict[ops.Op, tuple[str, WrongSlope]] = {
+    ops.MULTIPLY: ("a product's slopes swapped", lambda x: x),
+    ops.SUBTRACT: ("a difference's minus lost", lambda x: 1.0),
+    ops.POWER: ("a power's factor lost", lambda x: x),
+    ops.RELU: ("ReLU mask forgotten", lambda x: 1.0),
+    ops.SIGMOID: ("z used for h in the slope", lambda x: x * (1 - x)),
+    ops.TANH: ("z used for h in the slope", lambda x: 1 - x * x),
 }
 
 

@@ -17,13 +17,18 @@ from .line import Line, Slip
 
 
 class LayerLines:
-    """u is the layer's input, z its weighted sum and h its output."""
+    """The lines of layer i. With a suffix, the forward lines are those after the update.
 
-    def __init__(self, model: MLP, i: int, convention: Convention, suffix: str = "") -> None:
+    W, b, u, z and h are names on the sheet: u is the layer's input, z its pre-activation and h its
+    output. A last layer with no activation has one line for both z and h.
+    """
+
+    def __init__(self, model: MLP, i: int, convention: Convention, suffix: str) -> None:
         layer, is_last = model.layers[i - 1], i == len(model.layers)
         self.is_first, self.convention = i == 1, convention
         self.activation = Activation(layer, i, convention)
-        self.W, self.b = f"W{i}{suffix}", f"b{i}{suffix}" if layer.bias else None
+        self.W = f"W{i}{suffix}"
+        self.b = f"b{i}{suffix}" if layer.bias else None
         self.u = "x" if i == 1 else f"h{i - 1}{suffix}"
         self.u_before_activation = "x" if i == 1 else f"z{i - 1}{suffix}"
         self.h = f"y_hat{suffix}" if is_last else f"h{i}{suffix}"
@@ -50,8 +55,11 @@ class LayerLines:
     def _weighted_sum(self) -> Line:
         W, b, u, c = self.W, self.b, self.u, self.convention
 
+        def bias(n: Numbers) -> Array | float:
+            return n[b] if b else 0.0
+
         def rule(n: Numbers, inputs: str = u) -> Array:
-            return c.matrix(n[W]) @ n[inputs] + (n[b] if b else 0.0)
+            return c.matrix(n[W]) @ n[inputs] + bias(n)
 
         def put_in(n: Numbers) -> Formula:
             product = c.product(c.shown(n[W]), c.shown(n[u]))
@@ -59,7 +67,7 @@ class LayerLines:
 
         slips: list[Slip] = [
             ("bias dropped", lambda n: c.matrix(n[W]) @ n[u]),
-            ("W transposed", lambda n: _turned(c.matrix(n[W])) @ n[u] + (n[b] if b else 0.0)),
+            ("W transposed", lambda n: _turned(c.matrix(n[W])) @ n[u] + bias(n)),
             ("z used for h", lambda n: rule(n, self.u_before_activation)),
         ]
         product = beside(*c.ordered(c.symbol(W), c.symbol(u)))
@@ -77,8 +85,8 @@ class LayerLines:
             c.symbol(f"d{self.W}"),
             c.product(c.symbol(dz), transposed(c.symbol(u))),
             rule,
-            lambda n: c.product(c.shown(n[dz]), c.shown_transposed(n[u])),
-            [
+            put_in=lambda n: c.product(c.shown(n[dz]), c.shown_transposed(n[u])),
+            slips=[
                 ("outer product transposed", lambda n: rule(n).T),
                 ("z used for h", lambda n: rule(n, self.u_before_activation)),
             ],
@@ -90,21 +98,22 @@ class LayerLines:
             f"d{self.u}",
             c.symbol(f"d{self.u}"),
             c.product(transposed(c.symbol(W)), c.symbol(dz)),
-            lambda n: c.matrix(n[W]).T @ n[dz],
-            lambda n: c.product(c.shown_transposed(n[W]), c.shown(n[dz])),
-            [("W transposed", lambda n: _turned(c.matrix(n[W])).T @ n[dz])],
+            rule=lambda n: c.matrix(n[W]).T @ n[dz],
+            put_in=lambda n: c.product(c.shown_transposed(n[W]), c.shown(n[dz])),
+            slips=[("W transposed", lambda n: _turned(c.matrix(n[W])).T @ n[dz])],
         )
 
 
 def _descent(name: str, c: Convention) -> Line:
+    """The line that updates the weights or the biases of this name."""
     gradient = f"d{name}"
     return Line(
         name + NEW,
         c.symbol(name + NEW),
         minus(c.symbol(name), times(c.symbol("lr"), c.symbol(gradient))),
-        lambda n: n[name] - n["lr"] * n[gradient],
-        lambda n: minus(c.shown(n[name]), times(c.shown(n["lr"]), c.shown(n[gradient]))),
-        [
+        rule=lambda n: n[name] - n["lr"] * n[gradient],
+        put_in=lambda n: minus(c.shown(n[name]), times(c.shown(n["lr"]), c.shown(n[gradient]))),
+        slips=[
             ("gradient added", lambda n: n[name] + n["lr"] * n[gradient]),
             ("learning rate forgotten", lambda n: n[name] - n[gradient]),
             ("old weight dropped", lambda n: -n["lr"] * n[gradient]),

@@ -64,7 +64,7 @@ class LossLines:
     def _gradient(self, formula: Formula, rule: Rule, put_in: Working | None, *slips: Slip) -> Line:
         return Line("dy_hat", self.convention.symbol("dy_hat"), formula, rule, put_in, slips)
 
-    def _less_y(self, name: str) -> Formula:
+    def _minus_y(self, name: str) -> Formula:
         return minus(self.convention.symbol(name), self.convention.symbol("y"))
 
 
@@ -76,7 +76,7 @@ class SquaredError(LossLines):
         return _total(self.error(n) ** 2)
 
     def formula(self) -> Formula:
-        return power(Operator.LENGTH.of(self._less_y(self.y_hat)), TWO)
+        return power(Operator.LENGTH.of(self._minus_y(self.y_hat)), TWO)
 
     def put_in(self, n: Numbers) -> Formula:
         c = self.convention
@@ -91,7 +91,7 @@ class SquaredError(LossLines):
 
     def backward(self) -> Line:
         return self._gradient(
-            beside(TWO, self._less_y("y_hat")),
+            beside(TWO, self._minus_y("y_hat")),
             lambda n: 2 * self.error(n),
             lambda n: times(TWO, self.convention.shown(self.error(n))),
             ("factor 2 lost", self.error),
@@ -112,7 +112,7 @@ class HalfSquaredError(SquaredError):
     def backward(self) -> Line:
         shown = self.convention.shown
         return self._gradient(
-            self._less_y("y_hat"),
+            self._minus_y("y_hat"),
             self.error,
             lambda n: minus(shown(n["y_hat"]), shown(n["y"])),
             ("a factor 2 put in", lambda n: 2 * self.error(n)),
@@ -153,7 +153,7 @@ class CrossEntropy(LossLines):
     def backward(self) -> Line:
         shown = self.convention.shown
         return self._gradient(
-            self._less_y("p"),
+            self._minus_y("p"),
             lambda n: n["y"].sum() * n["p"] - n["y"],
             lambda n: minus(shown(n["p"]), shown(n["y"])),
             ("target not subtracted", lambda n: n["p"]),
@@ -173,21 +173,24 @@ class BinaryOfProbabilities(LossLines):
         return self._gradient(
             minus(divided(minus(ONE, y), minus(ONE, y_hat)), divided(y, y_hat)),
             lambda n: binary_slope(n["y_hat"], 1 - n["y_hat"], n["y"]),
-            None,
+            None,  # no working to show
             ("the gradient to z given", lambda n: n["y_hat"] - n["y"]),
         )
 
     def _binary_loss(self, p: str) -> Line:
         def formula(p: Formula, y: Formula) -> Formula:
-            is_one = negated(times(y, call("log", p)))
-            return minus(is_one, times(minus(ONE, y), call("log", minus(ONE, p))))
+            for_class_1 = times(y, call("log", p))
+            for_class_0 = times(minus(ONE, y), call("log", minus(ONE, p)))
+            return minus(negated(for_class_1), for_class_0)
 
         def rule(n: Numbers) -> Array:
             return _surprise(n[p], n["y"]) + _surprise(1 - n[p], 1 - n["y"])
 
         def put_in(n: Numbers) -> Formula:
-            pairs = zip(n[p].tolist(), n["y"].tolist())
-            return sum_of(some_of([*pairs], lambda pair: formula(*map(Number, pair))))
+            def term(i: int) -> Formula:
+                return formula(Number(n[p].item(i)), Number(n["y"].item(i)))
+
+            return sum_of(some_of(range(n[p].size), term))
 
         symbol = self.convention.symbol
         return self._loss(
@@ -200,24 +203,28 @@ class BinaryOfProbabilities(LossLines):
 
 
 class BinaryOfLogits(BinaryOfProbabilities):
+    """Binary cross-entropy, where ŷ is the logit and so p = σ(ŷ) is a line of its own."""
+
     def forward(self) -> list[Line]:
         p = self._probabilities("σ", lambda n: sigmoid(n[self.y_hat]))
         return [p, self._binary_loss(self.p)]
 
     def backward(self) -> Line:
-        return self._gradient(self._less_y("p"), lambda n: n["p"] - n["y"], None)
+        return self._gradient(self._minus_y("p"), lambda n: n["p"] - n["y"], None)
 
 
-def binary_slope(p: Array, one_less_p: Array, y: Array) -> Array:
+def binary_slope(p: Array, one_minus_p: Array, y: Array) -> Array:
     """(1 - y)/(1 - p) - y/p, where a class that has no share adds nothing."""
-    return (1 - y) / np.where(y == 1, 1.0, one_less_p) - y / np.where(y == 0, 1.0, p)
+    return (1 - y) / np.where(y == 1, 1.0, one_minus_p) - y / np.where(y == 0, 1.0, p)
 
 
 def _surprise(p: Array, y: Array) -> Array:
+    """-Σ y log p, where 0 · log 0 is 0."""
     return -_total(y * np.log(np.where(y == 0, 1.0, p)))
 
 
 def _total(terms: Array) -> Array:
+    """Their sum, as an array of one entry: a rule always gives an array."""
     return np.array([terms.sum()])
 
 

@@ -31,6 +31,8 @@ LOSSES: dict[str, type[loss_lines.LossLines]] = {
 
 @dataclass
 class NetworkProblem:
+    """Make one with `run`, which fills in `numbers`."""
+
     model: MLP
     loss: str
     notation: str
@@ -53,22 +55,28 @@ class NetworkProblem:
         nodes: dict[str, Any] = {}
         h = [Value(number) for number in self.numbers["x"]]
         for i, layer in enumerate(self.model.layers, 1):
-            z, h = through(layer, h)
+            z, h = run_layer(layer, h)
             nodes |= {f"W{i}": layer.weight, f"b{i}": layer.bias, f"z{i}": z}
             nodes[f"h{i}" if i < len(self.model.layers) else "y_hat"] = h
+        # From z, a cross-entropy is more exact than from the sigmoid of z.
         loss = getattr(losses, self.loss)(z if self._ends_in_probabilities else h, y)
-        gradient = np.vectorize(Record(loss, "Worksheet").gradient.get, otypes=[float])
+        gradient = Record(loss, "Worksheet").gradient
+        gradients_of = np.vectorize(lambda node: gradient.get(node, 0.0), otypes=[float])
         numbers, matrix = self.numbers, self.convention.matrix
         for name, cells in nodes.items():
             numbers[name] = matrix(values(cells))
-            numbers[f"d{name}"] = matrix(gradient(np.array(cells, dtype=object), 0.0))
-        is_class = self.loss == "cross_entropy"
-        numbers |= {"y": np.array(loss.numbers[len(h) :]) if is_class else y, "L": values([loss])}
-        if self._ends_in_probabilities:  # the engine went from z to the loss, which is more exact
-            one_less_p = values([(-each).sigmoid() for each in z])
-            numbers["dy_hat"] = loss_lines.binary_slope(numbers["y_hat"], one_less_p, y)
-        elif self.loss.endswith("cross_entropy"):
-            numbers["p"] = values(losses.softmax(h) if is_class else [x.sigmoid() for x in h])
+            numbers[f"d{name}"] = matrix(gradients_of(np.array(cells, dtype=object)))
+        numbers |= {"y": y, "L": values([loss])}
+
+        if self.loss == "cross_entropy":
+            # The loss's inputs are the logits and then the target, with a class made one-hot.
+            numbers["y"] = np.array(loss.numbers[len(h) :])
+            numbers["p"] = values(losses.softmax(h))
+        elif self._ends_in_probabilities:  # the loss bypassed ŷ, which so got no gradient
+            one_minus_p = values([(-logit).sigmoid() for logit in z])
+            numbers["dy_hat"] = loss_lines.binary_slope(numbers["y_hat"], one_minus_p, y)
+        elif self.loss == "binary_cross_entropy":
+            numbers["p"] = values([logit.sigmoid() for logit in h])
 
     @property
     def convention(self) -> Convention:
@@ -80,27 +88,30 @@ class NetworkProblem:
         return is_sigmoid and self.loss == "binary_cross_entropy"
 
     def sections(self) -> dict[str, list[Line]]:
-        layers, loss = self._parts("")
-        backward = [loss.backward(), *(line for each in layers[::-1] for line in each.backward())]
-        if self._ends_in_probabilities:
-            backward[1] = self._with_the_short_way(backward[1])
-        sections = {FORWARD: self._forward(""), BACKWARD: backward}
+        sections = {FORWARD: self._forward(), BACKWARD: self._backward()}
         if "lr" in self.numbers:
-            updates = [line for layer in layers for line in layer.update()]
-            sections[UPDATE] = [*updates, *self._forward(NEW)]
+            updates = [line for layer in self._layers() for line in layer.update()]
+            sections[UPDATE] = updates + self._forward(NEW)
         return sections
 
-    def _forward(self, suffix: str) -> list[Line]:
-        layers, loss = self._parts(suffix)
-        return [*(line for layer in layers for line in layer.forward()), *loss.forward()]
+    def _forward(self, suffix: str = "") -> list[Line]:
+        lines = [line for layer in self._layers(suffix) for line in layer.forward()]
+        return lines + self._loss(suffix).forward()
 
-    def _parts(self, suffix: str) -> tuple[list[LayerLines], loss_lines.LossLines]:
-        model, c = self.model, self.convention
-        layers = [LayerLines(model, i + 1, c, suffix) for i in range(len(model.layers))]
-        loss = (
-            loss_lines.BinaryOfProbabilities if self._ends_in_probabilities else LOSSES[self.loss]
-        )
-        return layers, loss(c, suffix)
+    def _backward(self) -> list[Line]:
+        lines = [line for layer in reversed(self._layers()) for line in layer.backward()]
+        if self._ends_in_probabilities:
+            lines[0] = self._with_the_short_way(lines[0])
+        return [self._loss().backward(), *lines]
+
+    def _layers(self, suffix: str = "") -> list[LayerLines]:
+        depth = len(self.model.layers)
+        return [LayerLines(self.model, i, self.convention, suffix) for i in range(1, depth + 1)]
+
+    def _loss(self, suffix: str = "") -> loss_lines.LossLines:
+        if self._ends_in_probabilities:
+            return loss_lines.BinaryOfProbabilities(self.convention, suffix)
+        return LOSSES[self.loss](self.convention, suffix)
 
     def _with_the_short_way(self, dz: Line) -> Line:
         """The sigmoid's slope cancels the loss's denominator, and leaves ŷ - y."""
@@ -149,7 +160,7 @@ class NetworkProblem:
             yield worked([line.symbol, line.formula], working, result)
 
 
-def through(layer: Layer, inputs: list[Value]) -> tuple[list[Value], list[Value]]:
-    """z and h."""
+def run_layer(layer: Layer, inputs: list[Value]) -> tuple[list[Value], list[Value]]:
+    """Its pre-activations z, and its outputs h."""
     z = layer.pre_activations(inputs)
     return z, [neuron.activate(each) for neuron, each in zip(layer.neurons, z)]

@@ -9,7 +9,7 @@ from ...engine import Value
 from ...nested import Array
 from ...nn import MLP, Layer, Neuron
 from ...record import Record
-from .network import through
+from .network import run_layer
 
 
 def check_plain(model: MLP, x: Array) -> None:
@@ -24,11 +24,11 @@ def check_plain(model: MLP, x: Array) -> None:
             "Use explain(loss), which adds up the uses."
         )
     kinds = {type(part) for part in (model, *model.layers, *neurons)}
-    if kinds <= {MLP, Layer, Neuron}:
+    if kinds <= {MLP, Layer, Neuron}:  # only a subclass could compute something else
         return
     by_layers = [Value(number) for number in x]
     for layer in model.layers:
-        by_layers = through(layer, by_layers)[1]
+        _, by_layers = run_layer(layer, by_layers)
     own = as_list(model([Value(number) for number in x]))
     if not _same_outputs_and_slopes(own, by_layers, parameters):
         raise ValueError(
