@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from ..text.notation import counted, printable
 
 Shape = tuple[int, ...]
 
+# Every kind of dash is a minus, and every kind of bracket a square one.
 _USUAL_SIGNS = str.maketrans("−–—‐‑﹣－⁄({)}", "-------/[[]]")
 _DECIMAL = r"[+-]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
 _BLANKS = {"", "none", "nan", "<na>"}  # the last two are what pandas makes of an empty cell
@@ -35,10 +36,17 @@ class Answer:
         return is_flat or own.squeeze().shape == tuple(n for n in shape if n != 1)
 
 
+class _Entry(NamedTuple):
+    """One number of an Answer."""
+
+    number: float
+    last_digit: float
+
+
 def is_blank(given: object) -> bool:
-    return (
-        not isinstance(given, list | tuple | np.ndarray) and str(given).strip().lower() in _BLANKS
-    )
+    if isinstance(given, list | tuple | np.ndarray):
+        return False
+    return str(given).strip().lower() in _BLANKS
 
 
 def read(given: Any, shape: Shape) -> Answer:
@@ -72,20 +80,22 @@ def _is_float32(given: object) -> bool:
     return isinstance(given, np.ndarray) and given.dtype == np.float32
 
 
-def _entry(cell: object) -> tuple[float, float]:
+def _entry(cell: object) -> _Entry:
     if isinstance(cell, str):
         answer = _from_text(cell, ())
-        return answer.numbers.item(), answer.last_digit.item()
+        return _Entry(answer.numbers.item(), answer.last_digit.item())
     if isinstance(cell, list | tuple):
         raise Unreadable("its rows differ in length")
-    return _number(str(cell.data if isinstance(cell, Value) else cell).removesuffix(".0"))
+    number = cell.data if isinstance(cell, Value) else cell
+    return _number(str(number).removesuffix(".0"))  # Python adds that digit, not the student
 
 
 def _from_text(text: str, shape: Shape) -> Answer:
     if re.fullmatch(r"\s*\([0-9.]+\)\s*", text):
         raise Unreadable("a spreadsheet writes a negative number so; leave the brackets out")
     text = text.translate(_USUAL_SIGNS).strip()
-    text = re.sub(r"^([+-])\s+", r"\1", "/".join(part.strip() for part in text.split("/")))
+    text = "/".join(part.strip() for part in text.split("/"))  # 1 / 2 is one number
+    text = re.sub(r"^([+-])\s+", r"\1", text)  # and so is - 3
     if text.count("[") != text.count("]"):
         raise Unreadable("a bracket is not closed")
     readings, reasons = [], []
@@ -103,11 +113,14 @@ def _from_text(text: str, shape: Shape) -> Answer:
         raise reasons[0]
     if len(readings) > 1 or math.prod(shape) == 1:
         raise Unreadable(f"it should hold {counted(math.prod(shape), 'number')}")
-    return readings[0]
+    return readings[0]  # plain enough, but of the wrong shape: a mistake for the marker to name
 
 
 def _spellings(text: str) -> list[str]:
-    """The text as it is, and with decimal commas as points. They never give as many numbers."""
+    """The text as it is, and with decimal commas as points.
+
+    The second holds fewer numbers, so at most one of the two fits the expected shape.
+    """
     with_points = text if "." in text else re.sub("(?<=[0-9]),(?=[0-9])", ".", text)
     return list(dict.fromkeys([text, with_points]))
 
@@ -127,12 +140,13 @@ def _table(text: str) -> Answer:
     entries = [_number(word) for row in rows for word in row]
     if len({len(row) for row in rows}) > 1:
         raise Unreadable("its rows differ in length")
-    is_list = len(rows) in (1, len(entries))
-    return _answer(entries, (len(entries),) if is_list else (len(rows), len(rows[0])))
+    height, width = len(rows), len(rows[0])
+    is_vector = height == 1 or width == 1
+    return _answer(entries, (len(entries),) if is_vector else (height, width))
 
 
-def _number(word: str) -> tuple[float, float]:
-    """Its value, and the worth of its last digit."""
+def _number(word: str) -> _Entry:
+    """A decimal, or a fraction of two."""
     if re.fullmatch(_DECIMAL, word):
         value = float(word)
         is_whole = word.lstrip("+-").isdigit()  # then its last zeros may only hold their places
@@ -144,9 +158,10 @@ def _number(word: str) -> tuple[float, float]:
         value = math.nan
     if not math.isfinite(value):
         raise Unreadable(f"{printable(word, 20)!r} is not a number")
-    return value, last_digit
+    return _Entry(value, last_digit)
 
 
-def _answer(entries: list[tuple[float, float]], shape: Shape) -> Answer:
-    numbers, last_digit = np.array(entries, dtype=float).reshape(-1, 2).T
-    return Answer(numbers.reshape(shape), last_digit.reshape(shape))
+def _answer(entries: list[_Entry], shape: Shape) -> Answer:
+    numbers = np.array([entry.number for entry in entries]).reshape(shape)
+    last_digit = np.array([entry.last_digit for entry in entries]).reshape(shape)
+    return Answer(numbers, last_digit)

@@ -18,6 +18,7 @@ from .problems.line import Line, Slip
 from .rounding import Numbers, Rule, Span, all_whole, carry, inputs_of, stands_for
 
 MOST_SKIPPED = 12  # lines, in which to look back for a slip
+NEVER_ROUNDED = 100  # on a sheet in integers, a smaller number is taken exactly as written
 
 
 def mark(lines: list[Line], key: Numbers, answers: Mapping[str, Any], digits: int) -> Marks:
@@ -30,12 +31,15 @@ def mark(lines: list[Line], key: Numbers, answers: Mapping[str, Any], digits: in
 
 
 class _Marker:
+    """Goes down the sheet a line at a time, and keeps what the student's numbers stand for."""
+
     def __init__(self, key: Numbers, digits: int) -> None:
         self.key, self.digits = key, digits
         self.verdicts: dict[str, Verdict] = {}
         self.slips: dict[str, str] = {}
         self.reasons: dict[str, str] = {}
-        self.spans = {name: Span.exactly(numbers) for name, numbers in key.items()}  # so far
+        # The key's numbers, until the student's own take their place.
+        self.spans = {name: Span.exactly(numbers) for name, numbers in key.items()}
         self.skipped: dict[str, Line] = {}
         self.astray: set[str] = set()  # lines that are wrong, or that follow from one
         self.emptied: set[str] = set()  # of those, the ones that are all 0, or follow from such
@@ -43,7 +47,7 @@ class _Marker:
 
     def mark(self, line: Line, given: object) -> None:
         name = line.name
-        sources = [each for each in inputs_of(line.rule, self.spans) if each in self.verdicts]
+        earlier = [each for each in inputs_of(line.rule, self.spans) if each in self.verdicts]
         try:
             answer = None if is_blank(given) else read(given, self.key[name].shape)
         except Unreadable as reason:
@@ -53,18 +57,23 @@ class _Marker:
             self._fill_in(line)
         else:
             verdict = self._judge(line, answer)
-
-        is_astray = verdict != Verdict.RIGHT and not self.astray.isdisjoint(sources)
-        if is_astray or verdict == Verdict.WRONG:
-            self.astray.add(name)
-            is_zero = self.key[name].any() and not self.spans[name].at.any()
-            if is_zero or (verdict != Verdict.WRONG and self.emptied.issuperset(sources)):
-                self.emptied.add(name)
+        self._track_mistakes(name, verdict, earlier)
         if verdict == Verdict.FOLLOWS and name in self.emptied:
             verdict = Verdict.TRIVIAL
         elif verdict == Verdict.FOLLOWS and not self.astray:
             verdict = Verdict.RIGHT  # it differs from the key by the student's rounding alone
         self.verdicts[name] = verdict
+
+    def _track_mistakes(self, name: str, verdict: Verdict, earlier: list[str]) -> None:
+        """Note whether this line, which is worked from the `earlier` ones, is astray or emptied."""
+        is_wrong = verdict == Verdict.WRONG
+        inherits_a_mistake = verdict != Verdict.RIGHT and not self.astray.isdisjoint(earlier)
+        if not (is_wrong or inherits_a_mistake):
+            return
+        self.astray.add(name)
+        has_become_zero = self.key[name].any() and not self.spans[name].at.any()
+        if has_become_zero or (not is_wrong and self.emptied.issuperset(earlier)):
+            self.emptied.add(name)
 
     def _fill_in(self, line: Line) -> None:
         """Take a line that is not given to be what the student's earlier lines imply."""
@@ -78,18 +87,20 @@ class _Marker:
             self.slips[name] = self._wrong_shape(line, answer)
             return Verdict.WRONG
         written, key = stands_for(answer, shape, self.digits), Span.exactly(self.key[name])
-        ways = [carry(rule, self.spans) for rule in (line.rule, *line.other_ways)]
-        sources = [span for span in (key, *ways) if span and written.meets(span)]
-        if sources:
-            self.spans[name] = written.narrowed(sources)
-            return Verdict.RIGHT if sources[0] is key else Verdict.FOLLOWS
-        if slips := self._diagnose(line, written) or _rounding_slips(answer, ways[0] or key):
+        by_rule = carry(line.rule, self.spans)
+        by_other_ways = [carry(rule, self.spans) for rule in line.other_ways]
+        met = [span for span in (key, by_rule, *by_other_ways) if span and written.meets(span)]
+        if met:
+            self.spans[name] = written.narrowed(met)
+            return Verdict.RIGHT if written.meets(key) else Verdict.FOLLOWS
+        if slips := self._diagnose(line, written) or _rounding_slips(answer, by_rule or key):
             self.slips[name] = OR.join(slips)
-        is_exact = self.is_in_integers and (abs(written.at) < 100).all()
+        is_exact = self.is_in_integers and (abs(written.at) < NEVER_ROUNDED).all()
         self.spans[name] = Span.exactly(written.at) if is_exact else written
         return Verdict.WRONG
 
     def _wrong_shape(self, line: Line, answer: Answer) -> str:
+        """A slip that gives this shape and these numbers, or else the two shapes."""
         own = answer.numbers.shape
         written = stands_for(answer, own, self.digits)
         for slip, rule in line.slips:
@@ -100,14 +111,16 @@ class _Marker:
     def _diagnose(self, line: Line, written: Span) -> list[str]:
         """The slips that fit, in this line or else in a skipped one, which then takes it on."""
         route = [*self._skipped_before(line), line]
-        found: dict[str, dict[str, Span]] = {}
+        found: dict[str, dict[str, Span]] = {}  # for each slip, the skipped lines as it made them
         for start in reversed(range(len(route))):
             slipped, *after = route[start:]
             for slip, rule in _slips_of(slipped):
                 trial = self._if_it_gave(rule, slipped, after)
-                if trial and written.meets(trial.pop(line.name)):
-                    found.setdefault(f"{slip} in {slipped.name}" if after else slip, trial)
-            if found and not after:
+                if trial is None or not written.meets(trial[line.name]):
+                    continue
+                del trial[line.name]
+                found.setdefault(slip if slipped is line else f"{slip} in {slipped.name}", trial)
+            if found and slipped is line:  # the simplest explanation; look no further back
                 break
         if found:
             implied = next(iter(found.values()))
@@ -117,7 +130,8 @@ class _Marker:
 
     def _skipped_before(self, line: Line) -> list[Line]:
         """The skipped lines that this one rests on, with no given line between."""
-        needed, found = set(inputs_of(line.rule, self.spans)), list[Line]()
+        needed = set(inputs_of(line.rule, self.spans))
+        found: list[Line] = []
         for name, skipped in reversed(self.skipped.items()):
             if name in needed and len(found) < MOST_SKIPPED:
                 found.append(skipped)
@@ -127,7 +141,8 @@ class _Marker:
     def _if_it_gave(self, rule: Rule, slipped: Line, after: list[Line]) -> dict[str, Span] | None:
         """These lines, had the first of them followed this rule."""
         trial: dict[str, Span] = {}
-        for name, step in [(slipped.name, rule), *((line.name, line.rule) for line in after)]:
+        rules = {slipped.name: rule} | {line.name: line.rule for line in after}
+        for name, step in rules.items():
             span = carry(step, ChainMap(trial, self.spans))
             if span is None or span.at.shape != self.key[name].shape:
                 return None
@@ -156,23 +171,18 @@ def _by_line(answers: Mapping[str, Any], lines: list[str], key: Numbers) -> dict
     given: dict[str, Any] = {}
     for typed, answer in answers.items():
         spelled = _loosely(str(typed))
-        names = (
-            [typed]
-            if typed in key
-            else alike[spelled] or alike[re.sub("^(delta|δ)", "dz", spelled)]
-        )
-        if len(names) != 1:
+        with_dz_for_delta = re.sub("^(delta|δ)", "dz", spelled)
+        meant = [typed] if typed in key else alike[spelled] or alike[with_dz_for_delta]
+        if len(meant) != 1:
             raise ValueError(f"This sheet has no line {typed!r}. Its lines are {', '.join(lines)}.")
-        if names[0] in given:
-            raise ValueError(
-                f"The line {names[0]} is answered twice, the second time as {typed!r}."
-            )
-        given[names[0]] = answer
+        (name,) = meant
+        if name in given:
+            raise ValueError(f"The line {name} is answered twice, the second time as {typed!r}.")
+        given[name] = answer
     return given
 
 
 def _loosely(name: str) -> str:
     """The same for dW1, DW_1 and dw¹, and for y_hat and ŷ."""
-    return re.sub(r"[\s_^{}()]", "", unicodedata.normalize("NFKC", name).casefold()).replace(
-        "ŷ", "yhat"
-    )
+    plain = unicodedata.normalize("NFKC", name).casefold().replace("ŷ", "yhat")
+    return re.sub(r"[\s_^{}()]", "", plain)

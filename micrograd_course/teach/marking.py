@@ -66,11 +66,12 @@ class Marks(Document):
     @property
     def causes(self) -> dict[str, tuple[str, ...]]:
         """The slips by their bare names, without the skipped line that they were made in."""
-        place = f" in (?:{'|'.join(map(re.escape, self.verdicts))})$"
-        return {
-            name: tuple(dict.fromkeys(re.sub(place, "", slip) for slip in slips.split(OR)))
-            for name, slips in self.slips.items()
-        }
+        any_line = "|".join(map(re.escape, self.verdicts))
+        causes = {}
+        for name, slips in self.slips.items():
+            bare = [re.sub(f" in (?:{any_line})$", "", slip) for slip in slips.split(OR)]
+            causes[name] = tuple(dict.fromkeys(bare))  # each once, in order
+        return causes
 
     def __bool__(self) -> bool:
         return self.score > 0 and not self._lines(Verdict.WRONG, Verdict.UNREADABLE)

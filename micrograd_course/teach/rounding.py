@@ -1,6 +1,6 @@
 """What a rounded number stands for, and how that interval is carried through the next line."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,10 +10,12 @@ from ..nested import Array
 from .answers import Answer, Shape
 
 Numbers = Mapping[str, Array]  # the givens and the lines so far, by name
-Rule = Callable[[Numbers], Array]
+Rule = Callable[[Numbers], Array]  # works a line out from them
 
 CLOSE_ENOUGH = 1e-5  # of a number: its digits past the fifth are not looked at
 FLOAT_NOISE = 1e-12  # of a number: a narrower interval is a point
+# In units of the last digit: just over a half, so that a tie may go either way, and just under 1.
+BY_ROUNDING, BY_CUTTING_OFF = 0.5001, 0.999
 FOR_JOINT_MOVES = 1.25  # inputs are moved one at a time, and together they may do a little more
 
 
@@ -34,6 +36,14 @@ class Span:
         is_alike = self.at.shape == other.at.shape
         return is_alike and bool(((self.low <= other.high) & (other.low <= self.high)).all())
 
+    def with_entry_at_its_ends(self, entry: int) -> Iterator[Array]:
+        """The numbers on the page, with this one moved to each end of its interval in turn."""
+        for end in (self.low.flat[entry], self.high.flat[entry]):
+            if end != self.at.flat[entry]:
+                moved = self.at.copy()
+                moved.flat[entry] = end
+                yield moved
+
     def narrowed(self, sources: list["Span"]) -> "Span":
         """A student goes on from the number as written, or from the calculator's longer one."""
         low = np.maximum(self.low, np.minimum.reduce([source.low for source in sources]))
@@ -49,16 +59,15 @@ def stands_for(answer: Answer, shape: Shape, digits: int) -> Span:
     """
     at, last_digit = answer.numbers.reshape(shape), answer.last_digit.reshape(shape)
     size = abs(at)
-    first_digit = 10.0 ** np.floor(np.log10(size, out=np.full(shape, -np.inf), where=size > 0))
+    exponent = np.floor(np.log10(size, out=np.full(shape, -np.inf), where=size > 0))
+    first_digit = 10.0**exponent  # its worth: 100 for 250, and 0 for 0
     needed = np.maximum(digits, np.where(size >= 1, 2, 1))
     unit = np.minimum(last_digit, first_digit / 10.0 ** (needed - 1))
-    inwards = np.maximum(0.5001 * unit, CLOSE_ENOUGH * size)
-    outwards = np.maximum(inwards, np.where(unit < first_digit / 2, 0.999 * unit, 0.0))
-    is_positive = at > 0
-    below, above = (
-        np.where(is_positive, inwards, outwards),
-        np.where(is_positive, outwards, inwards),
-    )
+    has_two_digits = unit < first_digit / 2
+    towards_zero = np.maximum(BY_ROUNDING * unit, CLOSE_ENOUGH * size)
+    away_from_zero = np.maximum(towards_zero, np.where(has_two_digits, BY_CUTTING_OFF * unit, 0.0))
+    below = np.where(at > 0, towards_zero, away_from_zero)
+    above = np.where(at > 0, away_from_zero, towards_zero)
     return Span(at, at - below, at + above)
 
 
@@ -90,15 +99,15 @@ def carry(rule: Rule, spans: Mapping[str, Span]) -> Span | None:
         below, above = np.zeros(at.shape), np.zeros(at.shape)
         for name in list(numbers):
             span = spans[name]
-            for i in np.flatnonzero(span.high - span.low > FLOAT_NOISE * abs(span.at)):
-                moves = [np.zeros(at.shape)]
-                for end in {span.low.flat[i], span.high.flat[i]} - {span.at.flat[i]}:
-                    numbers[name] = span.at.copy()
-                    numbers[name].flat[i] = end
-                    if (moved := _attempt(rule, numbers)) is not None:
-                        moves.append(moved - at)
-                below += np.minimum.reduce(moves)
-                above += np.maximum.reduce(moves)
+            is_rounded = span.high - span.low > FLOAT_NOISE * abs(span.at)
+            for entry in np.flatnonzero(is_rounded).tolist():
+                changes = [np.zeros(at.shape)]
+                for moved in span.with_entry_at_its_ends(entry):
+                    numbers[name] = moved
+                    if (result := _attempt(rule, numbers)) is not None:
+                        changes.append(result - at)
+                below += np.minimum.reduce(changes)
+                above += np.maximum.reduce(changes)
             numbers[name] = span.at
     noise = FLOAT_NOISE * max((abs(x).max() for x in numbers.values()), default=0.0)
     leeway = np.where(abs(at) < noise, noise, 0.0)  # 0.1 + 0.2 - 0.3 is 0, and so is 1e-16
@@ -107,6 +116,7 @@ def carry(rule: Rule, spans: Mapping[str, Span]) -> Span | None:
 
 
 def _attempt(rule: Rule, numbers: Numbers) -> Array | None:
+    """None where the rule has no finite result."""
     try:
         result = rule(numbers)
     except (ArithmeticError, ValueError):
