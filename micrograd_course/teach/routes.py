@@ -11,11 +11,11 @@ from ..engine import Value
 from ..record import Record, Use, passed
 from ..text.document import Block, Document, Heading
 from ..text.equations import Equation, worked
-from ..text.formulas import Derivative, Formula, Number, Omitted, leaves, product_of, sum_of
+from ..text.formulas import Derivative, Formula, Number, leaves, product_of, some_of, sum_of
 from ..text.notation import number
 from ..text.styles import TEXT
 from .node_formulas import NodeFormulas
-from .strongest import SHOWN, Link, Strongest, strongest_routes
+from .strongest import SHOWN, Link, strongest_routes
 
 ONE_EDGE = "A number after a derivative's bracket names the one input that it goes through."
 
@@ -79,7 +79,7 @@ class Paths(Document):
     def __init__(self, record: Record, start: Value) -> None:
         self.record, self.start = record, start
         self.total = record.gradient.get(start, 0.0)
-        self.count = next((count for node, count in route_counts(record) if node is start), 0)
+        self.count = _count_routes(record, start)
         self._formulas = NodeFormulas(record)
 
     @functools.cached_property
@@ -111,72 +111,54 @@ class Paths(Document):
 
     def blocks(self) -> Iterator[Block]:
         record = self.record
-        yield Heading(f"The chain rule: {how_many_routes(self.count)}")
+        noun = "route" if self.count == 1 else "routes"
+        yield Heading(f"The chain rule: {_how_many(self.count)} {noun}")
         start = record.name.get(self.start) or str(self.start.label or "w")
         gradient = Derivative(record.name[record.root], start)
-        if self.count == 0:
-            yield Equation([gradient, Number(0.0)], "the sum over all routes")
-            return
-        found = strongest_routes(record, self._toward_start)
-        strongest = next(routes for node, routes in found if node is self.start)
-        routes = [route_equation(self._formulas, link) for link in strongest.links]
-        for i, route in enumerate(routes, 1):
-            yield Equation(route.sides, f"route {i}")
+        links, rest = strongest_routes(record, self.start, self._toward_start)
+        routes = [self._equation(link, f"route {i}") for i, link in enumerate(links, 1)]
+        yield from routes
+        terms = [Number(link.product) for link in links]
         if self.count > SHOWN:
-            yield the_rest(self.count, number(strongest.rest))
-        total = total_equation(gradient, self.count, strongest, self.total)
-        yield Equation(total.sides, "the sum over all routes")
-        if any(map(names_an_edge, routes)):
+            more = _how_many(self.count - SHOWN)
+            yield f"… and {more} more, none of them larger, which add up to {number(rest)}"
+            terms.append(Number(rest))
+        yield worked([gradient], [sum_of(terms)], Number(self.total), "the sum over all routes")
+        if any(map(_names_an_edge, routes)):
             yield ONE_EDGE
 
+    def _equation(self, route: Link, remark: str) -> Equation:
+        """The local derivatives = their numbers = their product."""
 
-def route_equation(formulas: NodeFormulas, route: Link) -> Equation:
-    """The local derivatives = their numbers = their product."""
-    names: list[Formula] = []
-    numbers: list[Formula] = []
-    for edge in route.shown_edges():
-        if isinstance(edge, Omitted):
-            names.append(edge)
-            numbers.append(edge)
-        else:
+        def name(edge: Use) -> Formula:
+            return self._formulas.local(*edge)
+
+        def slope(edge: Use) -> Formula:
             user, position = edge
-            names.append(formulas.local(user, position))
-            numbers.append(Number(user.slopes[position]))
-    return worked([product_of(names)], [product_of(numbers)], Number(route.product))
+            return Number(user.slopes[position])
+
+        edges = route.edges()
+        names, slopes = product_of(some_of(edges, name)), product_of(some_of(edges, slope))
+        return worked([names], [slopes], Number(route.product), remark)
 
 
-def total_equation(gradient: Derivative, count: int, routes: Strongest, total: float) -> Equation:
-    """The gradient = the strongest routes' products + all the others together = their sum."""
-    terms = [Number(link.product) for link in routes.links]
-    if count > SHOWN:
-        terms.append(Number(routes.rest))
-    return worked([gradient], [sum_of(terms)], Number(total))
-
-
-def the_rest(count: int, total: str) -> str:
-    """A sentence for the routes that are not shown, from the count of all and the rest's total."""
-    return f"… and {how_many(count - SHOWN)} more, none of them larger, which add up to {total}"
-
-
-def names_an_edge(route: Equation) -> bool:
+def _names_an_edge(route: Equation) -> bool:
     """Whether a route's reader needs the sentence ONE_EDGE."""
     return any(isinstance(leaf, Derivative) and leaf.through for leaf in leaves(route.sides[0]))
 
 
-def route_counts(record: Record) -> Iterator[tuple[Value, int]]:
-    """Each node with its exact number of routes to the root: backpropagation with slopes of 1."""
+def _count_routes(record: Record, start: Value) -> int:
+    """The exact number of routes from `start` to the root: backpropagation with slopes of 1."""
     counts = {record.root: 1}
     for node in reversed(record.nodes):
         count = counts.pop(node)  # these can be huge, so none is kept longer than needed
-        yield node, count
+        if node is start:
+            return count
         for x in node.input_nodes:
             counts[x] = counts.get(x, 0) + count
+    return 0
 
 
-def how_many(count: int) -> str:
+def _how_many(count: int) -> str:
     """A count in full, or its size if it would fill the line."""
     return f"{count:,}" if count < 10**30 else f"about 10^{round(math.log10(count))}"
-
-
-def how_many_routes(count: int) -> str:
-    return "1 route" if count == 1 else f"{how_many(count)} routes"
