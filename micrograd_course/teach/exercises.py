@@ -31,6 +31,7 @@ ONE_PRODUCT = [  # and two sums or differences, in any order
 ]
 SMALL = (-2, -1, 1, 2)
 HALVES = (-1.5, -1, -0.5, 0.5, 1, 1.5)
+LR = 0.05
 
 
 def exercise(seed: int | str, kind: str = "relu") -> Worksheet:
@@ -48,7 +49,8 @@ def exercise(seed: int | str, kind: str = "relu") -> Worksheet:
         raise ValueError(f"An exercise's kind is one of {', '.join(KINDS)}; not {kind!r}.")
     seed = seed if isinstance(seed, str) else operator.index(seed)
     prefix = "" if kind == "relu" else f"{kind}:"
-    sheet = next(filter(None, map(KINDS[kind], _draws(f"{prefix}{seed}"))))
+    attempts = map(KINDS[kind], _draws(f"{prefix}{seed}"))
+    sheet = next(attempt for attempt in attempts if attempt is not None)
     sheet.title = f"Backpropagation exercise {seed}"
     return sheet.blank()
 
@@ -68,7 +70,7 @@ def _from_menus(digest: bytes, *menus: Sequence[Any]) -> list[Any]:
 
 def _relu(draw: Draw) -> Worksheet | None:
     """2-2-1 in small integers, with one unit on and one off."""
-    net = _Network(draw(*[WEIGHTS] * 8, *[BIASES] * 3, ERRORS), _on)
+    net = _Network(draw, _on, W1=WEIGHTS, w2=WEIGHTS, x=WEIGHTS, biases=BIASES, errors=ERRORS)
     y = net.y_hat - net.error
     is_small = max(map(abs, net.z)) <= 9 and abs(net.y_hat) <= 15 and abs(y) <= 9
     return Worksheet(net.model("relu"), net.x, y) if is_small and net.relu_slips_show() else None
@@ -76,30 +78,32 @@ def _relu(draw: Draw) -> Worksheet | None:
 
 def _update(draw: Draw) -> Worksheet | None:
     """The same, and a step after which the loss is lower, but not nearly 0."""
-    net, lr = _Network(draw(*[SMALL] * 8, *[WEIGHTS] * 3, (-3, -2, 2, 3)), _on), 0.05
+    net = _Network(draw, _on, W1=SMALL, w2=SMALL, x=SMALL, biases=WEIGHTS, errors=(-3, -2, 2, 3))
     if not net.relu_slips_show():
         return None
     on = net.z.index(max(net.z))
-    step = -lr * 2 * net.error
+    step = -LR * 2 * net.error  # -η · ∂L/∂ŷ. Only the unit that is on learns
     h_new = net.h[on] + step * net.w2[on] * (net.x[0] ** 2 + net.x[1] ** 2 + 1)
     y_hat_new = (net.w2[on] + step * net.h[on]) * h_new + net.b2 + step
     y = net.y_hat - net.error
-    if h_new < 0.45 or net.h[on] > 3 or not 0.55 < abs(y_hat_new - y) < abs(net.error) - 0.55:
+    is_lower_but_not_nearly_0 = 0.55 < abs(y_hat_new - y) < abs(net.error) - 0.55
+    if h_new < 0.45 or net.h[on] > 3 or not is_lower_but_not_nearly_0:
         return None
-    return Worksheet(net.model("relu"), net.x, y, lr=lr)
+    return Worksheet(net.model("relu"), net.x, y, lr=LR)
 
 
 def _sigmoid(draw: Draw) -> Worksheet | None:
     """2-2-1 with sigmoids, neither of them near its middle or saturated."""
-    numbers = draw(*[HALVES] * 4, *[WEIGHTS] * 2, *[SMALL] * 2, *[HALVES] * 3, (-1.5, 1.5))
-    net = _Network(numbers, lambda z: 1 / (1 + math.exp(-z)))
-    if sorted(z * z >= 2 for z in net.z) != [False, True] or not all(
-        1 <= abs(z) <= 2 for z in net.z
-    ):
+    net = _Network(
+        draw, _squashed, W1=HALVES, w2=WEIGHTS, x=SMALL, biases=HALVES, errors=(-1.5, 1.5)
+    )
+    smaller, larger = sorted(map(abs, net.z))
+    if not 1 <= smaller < math.sqrt(2) <= larger <= 2:
         return None
     if abs(net.y_hat) < 0.3 or not net.forward_slips_show(by=0.3):
         return None
-    return Worksheet(net.model("sigmoid"), net.x, round(2 * (net.y_hat - net.error)) / 2)
+    y = round(2 * (net.y_hat - net.error)) / 2  # to the nearest half
+    return Worksheet(net.model("sigmoid"), net.x, y)
 
 
 def _softmax(draw: Draw) -> Worksheet | None:
@@ -107,21 +111,25 @@ def _softmax(draw: Draw) -> Worksheet | None:
     *numbers, target = draw(*[WEIGHTS] * 9, *[SMALL] * 2, (0, 1, 2))
     W, b, x = [numbers[0:2], numbers[2:4], numbers[4:6]], numbers[6:9], numbers[9:]
     z = _affine(W, x, b)
-    is_fit = len({0, *z}) == 4 and max(z) - min(z) <= 3 and max(map(abs, z)) <= 4 and sum(z) != 0
-    if not is_fit or z[target] == max(z) or not _apart(1, z, _negated(z), _affine(W, x, [0] * 3)):
+    are_distinct_and_not_0 = len({0, *z}) == 4
+    are_small = max(z) - min(z) <= 3 and max(map(abs, z)) <= 4
+    without_bias = _affine(W, x, [0, 0, 0])
+    slips_show = sum(z) != 0 and _apart(1, z, _negated(z), without_bias)
+    if not (are_distinct_and_not_0 and are_small and slips_show) or z[target] == max(z):
         return None
     return Worksheet(MLP.from_arrays([(W, b)]), x, target, "cross_entropy")
 
 
 def _graph(draw: Draw) -> Worksheet | None:
     """Five operations on three integers. The node u is used twice, and so is one input."""
-    menus = [INPUTS, INPUTS, INPUTS, ONE_PRODUCT, (0, 1, 2), (1, -1), (1, -1)]
-    *inputs, (first, second, third), again, v_order, w_order = draw(*menus)
+    menus = [INPUTS, INPUTS, INPUTS, ONE_PRODUCT, (0, 1, 2), (True, False), (True, False)]
+    *inputs, (first, second, third), again, u_leads_in_v, u_leads_in_w = draw(*menus)
 
     def nodes_from(a: Any, b: Any, c: Any) -> dict[str, Any]:
         u = first(a, b)
-        v = second(*[u, c][::v_order])
-        w = third(*[u, [a, b, c][again]][::w_order])
+        v = second(u, c) if u_leads_in_v else second(c, u)
+        reused = [a, b, c][again]
+        w = third(u, reused) if u_leads_in_w else third(reused, u)
         t = v**2
         return {"a": a, "b": b, "c": c, "u": u, "v": v, "w": w, "t": t, "L": t * w}
 
@@ -138,8 +146,9 @@ def _graph(draw: Draw) -> Worksheet | None:
 
 def _graph_slips_show(node: Value, record: Record) -> bool:
     uses, right = record.uses[node], record.gradient[node]
-    answers = [right, -right, sum(user.slopes[i] for user, i in uses)]
-    if len(uses) > 1:
+    without_upstream = sum(user.slopes[i] for user, i in uses)
+    answers = [right, -right, without_upstream]
+    if len(uses) > 1:  # a student may take any one use for the whole
         answers += [record.gradient[user] * user.slopes[i] for user, i in uses]
     return abs(right) < 500 and _apart(1, *([answer] for answer in answers))
 
@@ -154,15 +163,22 @@ KINDS = {
 
 
 class _Network:
-    """A 2-2-1 network's forward pass, in plain numbers."""
+    """A 2-2-1 network, drawn from a menu for each of its parts, and its forward pass."""
 
-    def __init__(self, drawn: list[float], activation: Callable[[float], float]) -> None:
-        self.W1, self.w2, self.x, self.b1 = (
-            [drawn[:2], drawn[2:4]],
-            drawn[4:6],
-            drawn[6:8],
-            drawn[8:10],
-        )
+    def __init__(
+        self,
+        draw: Draw,
+        activation: Callable[[float], float],
+        *,
+        W1: Vector,
+        w2: Vector,
+        x: Vector,
+        biases: Vector,
+        errors: Vector,
+    ) -> None:
+        drawn = draw(W1, W1, W1, W1, w2, w2, x, x, biases, biases, biases, errors)
+        self.W1 = [drawn[0:2], drawn[2:4]]
+        self.w2, self.x, self.b1 = drawn[4:6], drawn[6:8], drawn[8:10]
         self.b2, self.error = drawn[10:]
         self.z = _affine(self.W1, self.x, self.b1)
         self.h = [activation(z) for z in self.z]
@@ -174,11 +190,12 @@ class _Network:
     def forward_slips_show(self, by: float) -> bool:
         """Whether the right answer and each slip's answer all differ, line by line."""
         W1, x, z, y_hat = self.W1, self.x, self.z, self.y_hat
-        turned = _affine(list(zip(*W1)), x, self.b1)
+        without_bias = _affine(W1, x, [0, 0])
+        transposed = _affine(list(zip(*W1)), x, self.b1)
         from_z = _affine([self.w2], z, [self.b2])
-        return _apart(by, z, _negated(z), _affine(W1, x, [0, 0]), turned) and _apart(
-            by, [y_hat], [-y_hat], [y_hat - self.b2], from_z
-        )
+        show_in_z = _apart(by, z, _negated(z), without_bias, transposed)
+        show_in_y_hat = _apart(by, [y_hat], [-y_hat], [y_hat - self.b2], from_z)
+        return show_in_z and show_in_y_hat
 
     def relu_slips_show(self) -> bool:
         if not min(self.z) < 0 < max(self.z) or not self.forward_slips_show(by=1):
@@ -189,7 +206,13 @@ class _Network:
 
 
 def _on(z: float) -> float:
+    """ReLU."""
     return max(z, 0)
+
+
+def _squashed(z: float) -> float:
+    """The sigmoid: a copy, so that no change to the engine's can change what a seed draws."""
+    return 1 / (1 + math.exp(-z))
 
 
 def _affine(W: Sequence[Vector], x: Vector, b: Vector) -> list[float]:
@@ -201,4 +224,5 @@ def _negated(vector: Vector) -> list[float]:
 
 
 def _apart(by: float, *answers: Vector) -> bool:
+    """Whether each answer is at least so far from every other."""
     return all(math.dist(a, b) >= by for a, b in itertools.combinations(answers, 2))
