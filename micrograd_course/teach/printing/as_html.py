@@ -12,19 +12,19 @@ from ...text.mathml import MATHML
 from .diagram import Diagram
 from .diagram_html import diagram_html
 from .fields import answer_fields, field
-from .handout import Givens, Handout, Part, Problem
+from .handout import Givens, Handout, Part, Section
 
 
 def html_of(handout: Handout) -> str:
-    problems = "\n".join(map(_problem, handout.problems()))
+    sections = "\n".join(map(_section, handout.sections()))
     # All of a browser's local files may share one store, so each page keeps to its own key.
-    identity = ascii([handout.title, handout.student, problems])
+    identity = ascii([handout.title, handout.student, sections])
     return Template(_file("sheet.html")).substitute(
         title=escape(handout.title),
         key=hashlib.sha256(identity.encode()).hexdigest()[:16],
         style=_file("sheet.css"),
         student=_student(handout),
-        problems=problems,
+        sections=sections,
         fitting=_file("fitting.js"),
         saving="" if handout.is_solved else _saving(),
     )
@@ -53,26 +53,26 @@ def _student(handout: Handout) -> str:
     return "\n".join(entries)
 
 
-def _problem(problem: Problem) -> str:
-    title = f"<h2>{escape(problem.title)}</h2>" if problem.title else ""
-    parts = [_part(part, problem) for part in problem.parts]
+def _section(section: Section) -> str:
+    title = f"<h2>{escape(section.title)}</h2>" if section.title else ""
+    parts = [_part(part, section) for part in section.parts]
     return "\n".join(["<section>", title, *parts, "</section>"])
 
 
-def _part(part: Part, problem: Problem) -> str:
+def _part(part: Part, section: Section) -> str:
     if isinstance(part, Heading):
-        tag = "h3" if problem.title else "h2"
+        tag = "h3" if section.title else "h2"
         return f'<{tag} class="step">{escape(part.words)}</{tag}>'
     if isinstance(part, str):
         return f"<p>{escape(part)}</p>"
     if isinstance(part, Diagram):
-        return diagram_html(part, problem.prefix)
+        return diagram_html(part, section.prefix)
     if isinstance(part, Givens):
-        equations = "".join(_equation(each, problem.prefix) for each in part.equations)
+        equations = "".join(_equation(each, section.prefix) for each in part.equations)
         return f'<div class="givens">{equations}</div>'
     if isinstance(part, Code):
         return f"<pre>{escape(part.source)}</pre>"
-    return _equation(part, problem.prefix)
+    return _equation(part, section.prefix)
 
 
 def _equation(equation: Equation, prefix: str) -> str:

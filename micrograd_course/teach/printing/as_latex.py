@@ -5,15 +5,15 @@ from ...text.document import as_latex
 from ...text.paper import PAPER
 from .diagram import Diagram
 from .diagram_latex import diagram_latex
-from .handout import Givens, Handout, Part, Problem
+from .handout import Givens, Handout, Part, Section
 
 
 def latex_of(handout: Handout) -> str:
     paragraphs = [rf"{{\Large\bfseries {PAPER.prose(handout.title)}\par}}", _student(handout)]
-    for count, problem in enumerate(handout.problems()):
-        if count:
-            paragraphs.append(r"\newpage")
-        paragraphs += _problem(problem)
+    first, *others = handout.sections()
+    paragraphs += _section(first)
+    for section in others:
+        paragraphs += [r"\newpage", *_section(section)]
     return paper.whole_document(paper.fragment(filter(None, paragraphs)))
 
 
@@ -28,9 +28,9 @@ def _student(handout: Handout) -> str:
     return r" \qquad ".join(entries)
 
 
-def _problem(problem: Problem) -> list[str]:
-    title = rf"\medskip{{\large\bfseries {PAPER.prose(problem.title)}\par}}\nopagebreak"
-    return [title if problem.title else "", *map(_part, problem.parts)]
+def _section(section: Section) -> list[str]:
+    title = rf"\medskip{{\large\bfseries {PAPER.prose(section.title)}\par}}\nopagebreak"
+    return [title if section.title else "", *map(_part, section.parts)]
 
 
 def _part(part: Part) -> str:

@@ -21,8 +21,9 @@ if TYPE_CHECKING:
 
 # Lengths are in ems.
 ROW = 1.9  # a box has three: its caption, its value and its gradient
-NARROWEST_BOX, CHARACTER = 5.8, 0.52
-PAGE = (47.0, 58.0)  # the room for a picture
+BOX_HEIGHT, NARROWEST_BOX = 3 * ROW, 5.8
+CHARACTER = 0.52  # the width of a usual one
+PAGE_WIDTH, PAGE_HEIGHT = 47.0, 58.0  # the room for a picture
 SMALLEST_SCALE = 0.65  # of a picture that can still be read, and written in
 GOOD_SCALE = 0.75  # of one that is not worth turning to run down the page
 MOST_NODES = 80  # more cannot fit, so they are not even laid out
@@ -70,16 +71,17 @@ class Diagram:
     def curves(self, arrow: list[Point]) -> Iterator[tuple[Point, Point, Point]]:
         """An arrow as quadratic Bézier curves, two for each bend: a start, a control and an end."""
         for start, end in pairwise(arrow):
-            middle = ((start[0] + end[0]) / 2, (start[1] + end[1]) / 2)
+            (x1, y1), (x2, y2) = start, end
+            middle = ((x1 + x2) / 2, (y1 + y2) / 2)
             yield start, self._ahead(start, middle, 0.6), middle
             yield middle, self._ahead(end, middle, 0.9), end
 
     def _ahead(self, point: Point, towards: Point, share: float) -> Point:
         """Part of the way towards another point, but only in the direction that the graph runs."""
-        x, y = point
+        (x, y), (far_x, far_y) = point, towards
         if self.runs_down:
-            return x, y + share * (towards[1] - y)
-        return x + share * (towards[0] - x), y
+            return x, y + share * (far_y - y)
+        return x + share * (far_x - x), y
 
 
 def diagram_of(sheet: Worksheet, graph: Record) -> Diagram | None:
@@ -94,7 +96,8 @@ def diagram_of(sheet: Worksheet, graph: Record) -> Diagram | None:
         return None
     boxes = []
     for node, corner in layout.corners.items():
-        name, (value, gradient) = Name(graph.name[node]), _numbers(sheet, graph, node)
+        name = Name(graph.name[node])
+        value, gradient = _numbers(sheet, graph, node)
         boxes.append(Box(corner, widths[node], name, formulas[node], value, gradient))
     return Diagram(layout.size, boxes, layout.arrows, runs_down)
 
@@ -113,20 +116,25 @@ def _formula(graph: Record, node: Value) -> Formula | None:
 def _width(label: str, formula: Formula | None) -> float:
     caption = TEXT.name(label) + (f" = {TEXT.write(formula)}" if formula else "")
     wide = [c for c in caption if c.isupper() or unicodedata.east_asian_width(c) == "W"]
-    return max(NARROWEST_BOX, CHARACTER * (len(caption) + len(wide) / 2 + 1))
+    characters = len(caption) + len(wide) / 2 + 1  # a wide one is half as much again; 1 is margin
+    return max(NARROWEST_BOX, CHARACTER * characters)
 
 
 def _best_layout(graph: Record, widths: dict[Value, float]) -> tuple[Layout, bool]:
     """From left to right, as in the lecture, unless it is much larger running down the page."""
-    across = lay_out(graph, {node: (width, 3 * ROW) for node, width in widths.items()})
+    across = lay_out(graph, {node: (width, BOX_HEIGHT) for node, width in widths.items()})
     if _scale(across.size) >= GOOD_SCALE:
         return across, False
-    down = lay_out(graph, {node: (3 * ROW, width) for node, width in widths.items()}).transposed()
+    down = lay_out(
+        graph, {node: (BOX_HEIGHT, width) for node, width in widths.items()}
+    ).transposed()
     return (down, True) if _scale(down.size) > _scale(across.size) else (across, False)
 
 
 def _scale(size: Point) -> float:
-    return min(1.0, PAGE[0] / size[0], PAGE[1] / size[1])
+    """The factor by which a picture must shrink to fit the page."""
+    width, height = size
+    return min(1.0, PAGE_WIDTH / width, PAGE_HEIGHT / height)
 
 
 def _numbers(sheet: Worksheet, graph: Record, node: Value) -> tuple[Number | Gap, Number | Gap]:

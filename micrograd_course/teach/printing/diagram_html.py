@@ -24,12 +24,13 @@ def diagram_html(diagram: Diagram, prefix: str) -> str:
 
 def _arrow(diagram: Diagram, arrow: list[Point]) -> str:
     curves = "".join(f"Q{_at(control)} {_at(end)}" for _, control, end in diagram.curves(arrow))
-    head = "l-.2,-.5h.4z" if diagram.runs_down else "l-.5,-.2v.4z"
+    head = "l-.2,-.5h.4z" if diagram.runs_down else "l-.5,-.2v.4z"  # a small triangle
     return f'<path d="M{_at(arrow[0])}{curves}"/><path class="head" d="M{_at(arrow[-1])}{head}"/>'
 
 
 def _at(point: Point) -> str:
-    return f"{point[0]:.2f},{point[1]:.2f}"
+    x, y = point
+    return f"{x:.2f},{y:.2f}"
 
 
 def _box(box: Box, prefix: str) -> str:

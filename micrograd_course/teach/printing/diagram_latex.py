@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...text.formulas import Number
 from ...text.paper import PAPER
-from .diagram import LEGEND, ROW, Box, Diagram
+from .diagram import BOX_HEIGHT, LEGEND, ROW, Box, Diagram
 from .layout import Point
 
 EM = 10  # points
@@ -29,13 +29,14 @@ def diagram_latex(diagram: Diagram) -> str:
 
 def _at(point: Point) -> str:
     """In a picture, y grows upwards."""
-    return f"({point[0]:.2f},{-point[1]:.2f})"
+    x, y = point
+    return f"({x:.2f},{-y:.2f})"
 
 
 def _box(box: Box) -> Iterator[str]:
     (left, top), width = box.corner, box.width
     caption = _within(width - 0.4, " = ".join(box.caption(PAPER)))
-    yield rf"\put{_at((left, top + 3 * ROW))}{{\framebox({width:.2f},{3 * ROW:.2f}){{}}}}"
+    yield rf"\put{_at((left, top + BOX_HEIGHT))}{{\framebox({width:.2f},{BOX_HEIGHT:.2f}){{}}}}"
     yield rf"\put{_at((left, top + ROW))}{{\makebox({width:.2f},{ROW}){{{caption}}}}}"
     for row, (label, content) in enumerate([("value", box.value), ("grad", box.gradient)], 1):
         above = top + row * ROW
@@ -48,4 +49,5 @@ def _box(box: Box) -> Iterator[str]:
 
 
 def _within(width: float, formula: str) -> str:
+    """The formula, shrunk if it is wider than this."""
     return rf"\fitted[{width * EM:.0f}pt]{{\textstyle {formula}}}"

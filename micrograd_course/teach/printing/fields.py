@@ -45,6 +45,7 @@ def answer_fields(question: Question, prefix: str) -> str:
 
 
 def _places(shape: tuple[int, ...]) -> list[str]:
+    """What a screen reader adds to an answer's name, for each of its entries."""
     if math.prod(shape) == 1:
         return [""]
     if len(shape) == 1:

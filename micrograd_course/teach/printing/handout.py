@@ -27,7 +27,9 @@ Part = Block | Givens | Diagram
 
 
 @dataclass(frozen=True)
-class Problem:
+class Section:
+    """One sheet of a handout."""
+
     prefix: str  # of its columns in the table of answers
     title: str  # empty if the handout's title says it all
     parts: list[Part]
@@ -62,18 +64,21 @@ class Handout:
     def is_solved(self) -> bool:
         return all(sheet.solved for sheet in self.sheets.values())
 
-    def problems(self) -> Iterator[Problem]:
+    def sections(self) -> Iterator[Section]:
         for count, (prefix, sheet) in enumerate(self.sheets.items(), 1):
-            blocks = [block for block in sheet.blocks() if block != Heading(sheet.title)]
             title = "" if sheet.title == self.title else sheet.title
             if len(self.sheets) > 1 and not title.startswith("Problem"):
                 title = f"Problem {count}: {title}" if title else f"Problem {count}"
-            parts = list(_with_givens_together(blocks))
-            if graph := sheet.graph:
-                # The picture comes after what is given, and before the first step.
-                steps = (i for i, part in enumerate(parts) if i and isinstance(part, Heading))
-                parts.insert(next(steps, 0), diagram_of(sheet, graph) or TOO_LARGE)
-            yield Problem(prefix, title, parts)
+            yield Section(prefix, title, _parts_of(sheet))
+
+
+def _parts_of(sheet: Worksheet) -> list[Part]:
+    _title, *blocks = sheet.blocks()
+    parts = list(_with_givens_together(blocks))
+    if graph := sheet.graph:  # its picture comes after what is given
+        first_heading = next(i for i, part in enumerate(parts) if isinstance(part, Heading))
+        parts.insert(first_heading, diagram_of(sheet, graph) or TOO_LARGE)
+    return parts
 
 
 def _with_givens_together(blocks: list[Block]) -> Iterator[Part]:

@@ -7,8 +7,9 @@ gaps between columns, so none can run through a box. Lengths are in ems, and y g
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from statistics import fmean
+from typing import NamedTuple
 
 from ...engine import Value
 from ...record import Record
@@ -17,8 +18,17 @@ GAP, SPACE = 2.4, 0.8  # between columns, and between neighbours in one
 STEEPEST = 4  # a gap widens for arrows that would be steeper, and too close to tell apart
 SWEEPS = 3  # there and back, each of which untangles the arrows further
 
-Point = tuple[float, float]
-Place = tuple[Value, int]  # a node in a column: its box, or its arrow on the way through
+Point = tuple[float, float]  # x and y, or a width and a height
+
+
+class Place(NamedTuple):
+    """A node in a column: its box, or its arrow on the way through."""
+
+    node: Value
+    column: int
+
+
+Route = list[Place]  # of one arrow: a place in each column, from a node's box to its user's
 Lengths = Mapping[Place, float]
 Links = Mapping[Place, list[Place]]
 
@@ -27,16 +37,17 @@ Links = Mapping[Place, list[Place]]
 class Layout:
     size: Point
     corners: dict[Value, Point]  # the top left of each box
-    arrows: list[list[Point]]  # each is level at every one of its points
+    arrows: list[list[Point]]  # at each of its points, an arrow heads the way the graph runs
 
     def transposed(self) -> "Layout":
         """The same layout, running down the page."""
         corners = {node: (y, x) for node, (x, y) in self.corners.items()}
         arrows = [[(y, x) for x, y in arrow] for arrow in self.arrows]
-        return Layout((self.size[1], self.size[0]), corners, arrows)
+        width, height = self.size
+        return Layout((height, width), corners, arrows)
 
 
-def columns_of(graph: Record) -> dict[Value, int]:
+def _columns_of(graph: Record) -> dict[Value, int]:
     """Each node stands just before the first that uses it, which keeps the arrows short."""
     to_root: dict[Value, int] = {}
     for node in reversed(graph.nodes):
@@ -47,55 +58,74 @@ def columns_of(graph: Record) -> dict[Value, int]:
 
 def lay_out(graph: Record, sizes: Mapping[Value, Point]) -> Layout:
     """From left to right, for boxes of these widths and heights."""
-    column = columns_of(graph)
-    routes = [
-        [*((node, i) for i in range(column[node], column[user])), (user, column[user])]
-        for node in graph.nodes
-        for user, _ in graph.uses[node]
-    ]
-    heights = {place: 0.0 for route in routes for place in route}
-    heights |= {(node, i): sizes[node][1] for node, i in column.items()}
-    level = _levels(routes, heights)
+    column = _columns_of(graph)
+    box = {node: Place(node, i) for node, i in column.items()}
+    routes = []
+    for node in graph.nodes:
+        for user, _ in graph.uses[node]:
+            on_the_way = [Place(node, i) for i in range(column[node], column[user])]
+            routes.append([*on_the_way, box[user]])
 
-    widths = [0.0] * (column[graph.root] + 1)
-    for node, i in column.items():
-        widths[i] = max(widths[i], sizes[node][0])
-    gaps = [GAP] * len(widths)  # after each column
-    for route in routes:
-        for start, end in pairwise(route):
-            gaps[start[1]] = max(gaps[start[1]], abs(level[end] - level[start]) / STEEPEST)
-    lefts = [0.0, *accumulate(width + gap for width, gap in zip(widths, gaps))]
-    corners = {node: (lefts[i], level[node, i] - sizes[node][1] / 2) for node, i in column.items()}
+    widths = {place: 0.0 for route in routes for place in route}  # an arrow takes no room
+    heights = dict(widths)
+    for node, place in box.items():
+        widths[place], heights[place] = sizes[node]
+    level = _levels(routes, heights)
+    lefts, rights = _column_sides(routes, widths, level)
+    corners = {
+        node: (lefts[place.column], level[place] - heights[place] / 2)
+        for node, place in box.items()
+    }
 
     arrows = []
     for route, arrival in zip(routes, _arrivals(routes, level, heights)):
-        source, first = route[0]
-        points = [(lefts[first] + sizes[source][0], level[source, first])]
-        for node, i in route[:-1]:
-            if i > first:
-                points.append((lefts[i], level[node, i]))
-            points.append((lefts[i] + widths[i], level[node, i]))
-        points.append((corners[route[-1][0]][0], arrival))
-        arrows.append(list(dict.fromkeys(points)))
+        source, *passed, target = route
+        points = [(lefts[source.column] + widths[source], level[source])]
+        points.append((rights[source.column], level[source]))
+        for place in passed:
+            points += [(lefts[place.column], level[place]), (rights[place.column], level[place])]
+        points.append((lefts[target.column], arrival))
+        arrows.append(list(dict.fromkeys(points)))  # without repeats
 
     bottom = max(level[place] + heights[place] / 2 for place in heights)
-    return Layout((lefts[-1] - GAP, bottom), corners, arrows)
+    return Layout((rights[-1], bottom), corners, arrows)
 
 
-def _arrivals(routes: list[list[Place]], level: Lengths, heights: Lengths) -> list[float]:
-    """The arrows into one box arrive side by side, in the order in which they come."""
+def _column_sides(
+    routes: list[Route], widths: Lengths, level: Lengths
+) -> tuple[list[float], list[float]]:
+    """The x of each column's left side, and of its right."""
+    widest: dict[int, float] = defaultdict(float)
+    for place, width in widths.items():
+        widest[place.column] = max(widest[place.column], width)
+    gap_after = dict.fromkeys(widest, GAP)
+    for route in routes:
+        for start, end in pairwise(route):
+            climb = abs(level[end] - level[start])
+            gap_after[start.column] = max(gap_after[start.column], climb / STEEPEST)
+    lefts, rights, x = [], [], 0.0
+    for i in sorted(widest):
+        lefts.append(x)
+        rights.append(x + widest[i])
+        x += widest[i] + gap_after[i]
+    return lefts, rights
+
+
+def _arrivals(routes: list[Route], level: Lengths, heights: Lengths) -> list[float]:
+    """The y of each arrow's head. Those into one box lie side by side, and do not cross."""
     into: dict[Place, list[int]] = defaultdict(list)
     for i, route in enumerate(routes):
         into[route[-1]].append(i)
     arrivals = [0.0] * len(routes)
     for box, arriving in into.items():
         top, step = level[box] - heights[box] / 2, heights[box] / (len(arriving) + 1)
-        for rank, i in enumerate(sorted(arriving, key=lambda i: level[routes[i][-2]]), 1):
+        comes_from = {i: level[routes[i][-2]] for i in arriving}
+        for rank, i in enumerate(sorted(arriving, key=comes_from.__getitem__), 1):
             arrivals[i] = top + rank * step
     return arrivals
 
 
-def _levels(routes: list[list[Place]], heights: Lengths) -> dict[Place, float]:
+def _levels(routes: list[Route], heights: Lengths) -> dict[Place, float]:
     """The height of each place's middle: near those that it is linked to, with the top at 0."""
     before: Links = defaultdict(list)
     after: Links = defaultdict(list)
@@ -105,13 +135,16 @@ def _levels(routes: list[list[Place]], heights: Lengths) -> dict[Place, float]:
             before[end].append(start)
     columns: dict[int, list[Place]] = defaultdict(list)
     for place in heights:
-        columns[place[1]].append(place)
+        columns[place.column].append(place)
 
     level = dict.fromkeys(heights, 0.0)
     forwards = sorted(columns)
     for links, sweep in [(after, forwards[::-1]), (before, forwards)] * SWEEPS:
         for i in sweep:
-            wishes = {p: fmean([level[q] for q in links[p] or [p]]) for p in columns[i]}
+            wishes = {}
+            for place in columns[i]:
+                linked = links[place] or [place]  # with no link on this side, it would rather stay
+                wishes[place] = fmean([level[other] for other in linked])
             level |= _stacked(wishes, heights)
     top = min(level[place] - heights[place] / 2 for place in heights)
     return {place: y - top for place, y in level.items()}
