@@ -11,6 +11,7 @@ from .markdown import markdown_equation, markdown_prose
 from .styles import ASCII, TEXT, Style
 
 WIDTH = 100  # of a terminal; a longer equation continues on the next line at an = sign
+DEEPEST_INDENT = 20  # of such a next line
 
 
 @dataclass(frozen=True)
@@ -68,17 +69,22 @@ def _as_text(block: Block, style: Style) -> str:
         return f"  {style.text(block)}"
     if isinstance(block, Code):
         return textwrap.indent(style.text(block.source), "    ")
-    first, *others = style.sides(block)
+    return _equation_as_text(block, style)
+
+
+def _equation_as_text(equation: Equation, style: Style) -> str:
+    first, *others = style.sides(equation)
     lines = [style.joined("", ["  ", first])]
-    indent = " " * min(len(first) + 2, 20)
+    indent = " " * min(len(first) + 2, DEEPEST_INDENT)
     for i, side in enumerate(others):
         longer = style.joined(" = ", [lines[-1], side])
-        if i > 0 and len(longer.partition("\n")[0]) > WIDTH:
+        top_row, _, _ = longer.partition("\n")  # a matrix has more rows below
+        if i > 0 and len(top_row) > WIDTH:
             lines.append(style.joined(" = ", [indent, side]))
         else:
             lines[-1] = longer
-    if block.remark:
-        lines[-1] = style.joined("    ", [lines[-1], style.text(block.remark)])
+    if equation.remark:
+        lines[-1] = style.joined("    ", [lines[-1], style.text(equation.remark)])
     return "\n".join(lines)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from .evaluation import Functions, Unknown, as_shown, evaluate
 from .formulas import Formula, Leaf, Number, with_leaves_changed
-from .notation import DIGITS
+from .notation import DIGITS, IN_FULL_BELOW
 
 TYPED_DIGITS = 8  # a number that is exact in this many was probably typed, and not computed
 SURE_DIGITS, ALL_DIGITS = 15, 17  # any decimal of 15 digits survives as a float; 17 name any float
@@ -51,7 +51,8 @@ def worked(
     """
     target = as_shown(result.value, DIGITS) if isinstance(result, Number) else evaluate(result)
     checked = [_with_enough_digits(side, target, functions) for side in working]
-    return Equation([*stated, *filter(None, checked), result], remark)
+    true_sides = [side for side in checked if side is not None]
+    return Equation([*stated, *true_sides, result], remark)
 
 
 def as_typed(x: float) -> Number:
@@ -60,10 +61,11 @@ def as_typed(x: float) -> Number:
 
 
 def _with_enough_digits(side: Formula, target: Any, functions: Functions | None) -> Formula | None:
+    """The side with the fewest digits that give the target; None if no digits do."""
     try:
         if _agrees(evaluate(side, functions), target):
             return side
-    except Unknown:
+    except Unknown:  # it cannot be checked, so it is trusted
         return side
     for digits in range(DIGITS + 1, ALL_DIGITS + 1):
         longer = with_leaves_changed(side, partial(_lengthened, digits))
@@ -84,7 +86,7 @@ def _lengthened(digits: int, leaf: Leaf) -> Leaf:
 
 
 def _agrees(found: Any, target: Any) -> bool:
-    if isinstance(found, np.ndarray) and found.ndim:
+    if isinstance(found, np.ndarray) and found.ndim > 0:  # NaN is an entry that is not shown
         pairs = np.broadcast(found, target)
         return all(math.isnan(x) or _is_close(x, shown) for x, shown in pairs)
     return _is_close(float(found), target)
@@ -97,6 +99,6 @@ def _is_close(x: float, shown: float) -> bool:
     if shown == 0 or math.isinf(shown):
         return x == shown
     last_digit = 10.0 ** (math.floor(math.log10(abs(shown))) - DIGITS + 1)
-    if abs(shown) < 1e7:  # shown down to its units, at least
+    if abs(shown) < IN_FULL_BELOW:
         last_digit = min(last_digit, 1.0)
     return x == shown or abs(x - shown) < 0.99 * last_digit

@@ -37,6 +37,7 @@ def softmax(z: Any) -> Any:
     return np.exp(z - np.logaddexp.reduce(z))
 
 
+# Operators that stand between their parts, and then those that take all their parts at once.
 _BETWEEN: dict[Operator, Callable[[Any, Any], Any]] = {
     Operator.PLUS: operator.add,
     Operator.MINUS: operator.sub,
@@ -119,7 +120,7 @@ def _called(formula: Call, functions: Functions) -> Any:
     arguments = []
     for part in formula.parts:
         value = _value(part, functions)
-        arguments += value if isinstance(value, list) else [value]
+        arguments += value if isinstance(value, list) else [value]  # a LIST only groups them
     try:
         return function(*arguments)
     except (ArithmeticError, ValueError):  # rounding can carry a number out of the domain

@@ -20,6 +20,8 @@ _INDEX = r"(?:\d+|[ijk]{2}|[^\W\d_]|\(\w+\))"
 _SCRIPT = rf"(?:{_INDEX}|\{{[^{{}}]+\}})"  # with or without its braces
 _SCRIPTS = rf"(?:_{_SCRIPT}(?:\^{_SCRIPT})?|\^{_SCRIPT}(?:_{_SCRIPT})?)"
 _SCRIPTED = rf"(?<![\w\\]){_LETTER}{_SCRIPTS}(?!\w)"  # the letter is no part of a longer word
+_ARGUMENT = r"\{(?P<braced>\w)\}|(?: |(?![A-Za-z]))(?P<bare>\w)"  # of \hat{y}, \hat y or \hatθ
+_ACCENTED = rf"\\(?P<accent>{'|'.join(ACCENTS)})(?:{_ARGUMENT})"
 
 
 def standard_form(label: str) -> str:
@@ -46,22 +48,24 @@ def _without_commands(label: str) -> str:
         return SYMBOLS.get(command[1], command[0])
 
     def accented(command: re.Match[str]) -> str:
-        letter = command[2] or command[3]
-        return unicodedata.normalize("NFC", letter + ACCENTS[command[1]])
+        letter = command["braced"] or command["bare"]
+        return unicodedata.normalize("NFC", letter + ACCENTS[command["accent"]])
 
     text = re.sub(r"\\([A-Za-z]+)", symbol, label)
     text = re.sub(r"\\(?:text|mathrm|mathbf|mathcal)\{([^{}]*)\}", r"\1", text)
-    text = re.sub(rf"\\({'|'.join(ACCENTS)})(?:\{{(\w)\}}|(?: |(?![A-Za-z]))(\w))", accented, text)
+    text = re.sub(_ACCENTED, accented, text)
     return label if "\\" in text else text
 
 
 def _without_small_characters(label: str) -> str:
+    """x₁² becomes x_{1}^{2}."""
+
     def plain(run: re.Match[str]) -> str:
-        position = "_" if run[1] else "^"
+        position = "_" if run["subscript"] else "^"
         text = unicodedata.normalize("NFKC", run[0]).replace("−", "-")
         return f"{position}{{{text}}}"
 
-    return re.sub("([₀-₉₊₋₍₎]+)|[⁰¹²³⁴-⁹⁺⁻⁽⁾]+", plain, label)
+    return re.sub("(?P<subscript>[₀-₉₊₋₍₎]+)|[⁰¹²³⁴-⁹⁺⁻⁽⁾]+", plain, label)
 
 
 def _with_braces(scripted: re.Match[str]) -> str:

@@ -14,6 +14,8 @@ from .styles import SIGNS, Signs, Typeset
 COMMANDS = {symbol: f"\\{name} " for name, symbol in SYMBOLS.items()}
 COMMANDS |= {"−": "-", "⊙": r"\odot ", "→": r"\to ", "′": "'", "…": r"\dots "}
 COMMANDS |= {"≥": r"\geq ", "≤": r"\leq ", "ŷ": r"\hat{y}"}
+
+# Unicode's combining marks, and TeX's command for each: \hat{a} in mathematics, \^{a} in text.
 _MATH_ACCENTS = {mark: name for name, mark in ACCENTS.items()}
 _TEXT_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0307\u0308", "`'^~=.\""))
 _TEXT_ACCENTS |= dict(zip("\u0306\u030a\u030b\u030c\u0323\u0326\u0327\u0328", "urHvdccc"))
@@ -53,7 +55,8 @@ class Latex(Typeset):
         return "".join(map(_in_text_mode, unicodedata.normalize("NFC", words)))
 
     def spell_name(self, label: str) -> str:
-        written, used = "", ""
+        written = ""
+        used = ""  # the kinds of script, _ or ^, that the latest base has
         for position, text in label_parts(label):
             if not position:
                 written, used = written + self.text(text), ""
@@ -96,6 +99,7 @@ class Latex(Typeset):
 
 
 def _in_text_mode(c: str) -> str:
+    """One character. One that TeX's basic fonts lack is given by its number, as (U+4E2D)."""
     if c in COMMANDS:
         return f"${COMMANDS[c]}$"
     if c.isascii():
@@ -105,9 +109,12 @@ def _in_text_mode(c: str) -> str:
     base, *marks = list(unicodedata.normalize("NFD", c))
     if not (base.isascii() and base.isalpha() and set(marks) <= _TEXT_ACCENTS.keys()):
         return f"(U+{ord(c):04X})"
-    written = (
-        r"\i" if base == "i" and marks[0] not in _BELOW else base
-    )  # an accent replaces the dot
+    return _with_accents(base, marks)
+
+
+def _with_accents(letter: str, marks: list[str]) -> str:
+    loses_its_dot = letter == "i" and marks[0] not in _BELOW
+    written = r"\i" if loses_its_dot else letter
     above = [mark for mark in marks if mark not in _BELOW]
     if len(above) > 1:  # as in Nguyễn. Only mathematics can stack accents
         written = rf"\text{{{written}}}"

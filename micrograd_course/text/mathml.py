@@ -38,12 +38,6 @@ class MathML(Typeset):
     signs = _SIGNS
     comma, blank = _sign(","), "<mtext>____</mtext>"
 
-    def equation(self, equation: Equation) -> str:
-        """Each side is a <math> of its own, so that a long line can break at an = sign."""
-        first, *others = self.sides(equation)
-        sides = [first, *(_sign("=") + side for side in others)]
-        return "<wbr>".join(f"<math>{side}</math>" for side in sides)
-
     def pieces(self, equation: Equation) -> list[str]:
         """The equation cut before each sign where a line may end, as browsers break no <math>."""
         pieces: list[str] = []
@@ -74,7 +68,8 @@ class MathML(Typeset):
         return f"<{tag}>{html.escape(words)}</{tag}>"
 
     def spell_name(self, label: str) -> str:
-        bases: list[dict[str, str]] = []  # each one's text, subscript and superscript
+        # Each base holds its text under "", and any scripts under "_" and "^".
+        bases: list[dict[str, str]] = []
         for position, text in label_parts(label):
             if not position or not bases or position in bases[-1]:
                 bases.append({"": _row()})

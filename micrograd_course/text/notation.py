@@ -11,6 +11,7 @@ from .labels import standard_form
 
 LONGEST_LABEL = 48  # characters; the rest becomes "…"
 DIGITS = 4  # significant digits, unless an equation needs more to be true
+IN_FULL_BELOW = 1e7  # a smaller number is shown down to its units: 123456, and not 1.235e5
 MOST_TERMS = 8  # of one sum or argument list; the middle is left out and counted
 FIRST_TERMS, LAST_TERMS = 4, 2  # those that are then left in
 
@@ -25,7 +26,7 @@ def number(x: float, digits: int = DIGITS) -> str:
     >>> number(-24.0), number(1 / 3), number(-1e-9), number(123456.0), number(-0.0)
     ('-24', '0.3333', '-1e-9', '123456', '0')
     """
-    if 10**digits - 1 <= abs(x) < 1e7:
+    if 10**digits - 1 <= abs(x) < IN_FULL_BELOW:
         return f"{x:.0f}"
     mantissa, _, exponent = f"{x + 0.0:.{digits}g}".partition("e")  # + 0.0 turns -0.0 into 0.0
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
@@ -43,11 +44,12 @@ def label_parts(label: object) -> list[Part]:
     [('', 'w'), ('_', '12'), ('^', '(1)')]
     """
     text = printable(standard_form(str(label)))
+    # The split gives three pieces for each script: its _ or ^, its text, and what follows it.
     first, *rest = re.split(r"([_^])\{([^{}]+)\}", text)
     parts = [("", first)]
     for position, script, after in zip(rest[::3], rest[1::3], rest[2::3]):
         parts += [(position, script), ("", after)]
-    return [part for part in parts if part[1]]
+    return [(position, words) for position, words in parts if words]
 
 
 def printable(label: object, longest: int = LONGEST_LABEL) -> str:

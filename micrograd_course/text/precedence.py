@@ -53,7 +53,9 @@ def label_binding(label: str) -> Binding:
     """A label may be a formula itself, as x1*w1 + x2*w2 is in micrograd's lecture."""
     parts = label_parts(label)
     ordinary = "".join([text for position, text in parts if not position])
-    if re.search(r"[^\w\u0300-\u036f#'′…]|^\d", ordinary):
+    has_a_sign_or_space = re.search(r"[^\w\u0300-\u036f#'′…]", ordinary)  # the range is accents
+    starts_with_a_digit = re.match(r"\d", ordinary)
+    if has_a_sign_or_space or starts_with_a_digit:
         return Binding.LOOSE
     if "#" in ordinary or any(position == "^" for position, _ in parts):
         return Binding.RAISED

@@ -179,7 +179,7 @@ class Style:
     def beside(self, left: Formula, right: Formula) -> str:
         if isinstance(right, Number):  # 2 3 would not read as a product
             return self.in_line(Operator.TIMES, [left, right])
-        if isinstance(left, Number) and self.binding(right) < Binding.RAISED:
+        if isinstance(left, Number) and self.binding(right) < Binding.RAISED:  # 2(a - b)
             pieces = [self.operand(part, Binding.RAISED) for part in (left, right)]
             return self.joined("", pieces)
         return self.in_line(Operator.BESIDE, [left, right])
@@ -210,6 +210,7 @@ class Style:
         return "\n".join(f"[{'  '.join(map(str.rjust, row, widths))}]" for row in rows)
 
     def joined(self, between: str, pieces: Sequence[str]) -> str:
+        """Like str.join, but a piece may be a matrix of several lines."""
         written = between.join(pieces)
         if "\n" not in written:
             return written
@@ -227,14 +228,6 @@ def _side_by_side(pieces: Iterable[str]) -> str:
     return "\n".join("".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
-_ASCII_SIGNS = str.maketrans(
-    {"−": "-", "·": "*", "×": "x", "⊙": ".*", "∂": "d", "…": "...", "→": "->", "′": "'"}
-    | {"≥": ">=", "≤": "<=", "ᵀ": "^T"}
-    | {letter: name for name, letter in GREEK.items()}
-    | {mark: f"_{name}" for name, mark in ACCENTS.items()}
-)
-
-
 class Typeset(Style):
     """What LaTeX and MathML share: stacked fractions, and 1e-5 written as a product."""
 
@@ -247,6 +240,14 @@ class Typeset(Style):
 
     def joined(self, between: str, pieces: Sequence[str]) -> str:
         return between.join(pieces)
+
+
+_ASCII_SIGNS = str.maketrans(
+    {"−": "-", "·": "*", "×": "x", "⊙": ".*", "∂": "d", "…": "...", "→": "->", "′": "'"}
+    | {"≥": ">=", "≤": "<=", "ᵀ": "^T"}
+    | {letter: name for name, letter in GREEK.items()}
+    | {mark: f"_{name}" for name, mark in ACCENTS.items()}
+)
 
 
 class Ascii(Style):

@@ -26,7 +26,7 @@ from .formulas import (
     sum_of,
     times,
 )
-from .notation import printable
+from .notation import LONGEST_LABEL, printable
 
 Inputs = Sequence[Formula]
 Slope = Callable[[int, Inputs, Formula], Formula]  # from the input's position, the inputs and y
@@ -46,14 +46,16 @@ def slope_formula(op: Op, position: int, inputs: Inputs, y: Formula) -> Formula 
     if written:
         return written(position, inputs, y)
     if len(inputs) == 1:
-        return call(f"{printable(op.name, 47)}′", inputs[0])
+        name = printable(op.name, LONGEST_LABEL - 1)  # with room for the prime
+        return call(f"{name}′", inputs[0])
     return None
 
 
 def vector_formula(op: Op, vectors: Inputs) -> Formula:
     """An operation on any number of inputs, written with one term for each whole vector."""
     if op.name == "dot":
-        return sum_of([call("sum", entrywise(*vectors[:2])), *vectors[2:]])
+        weights, inputs, *bias = vectors
+        return sum_of([call("sum", entrywise(weights, inputs)), *bias])
     if op.name in ("squared_error", "half_squared_error"):
         return call("sum", formula(op, vectors))
     return call(symbol(op), *vectors)
@@ -65,8 +67,9 @@ def vector_slope(op: Op, position: int, vectors: Inputs, y: Formula) -> Formula 
         wins = Operator.IS_EQUAL.of(vectors[0], y)
         return divided(wins, call("sum", wins))
     if op.name == "cross_entropy":
-        p = call("softmax", vectors[0])
-        return negated(call("log", p)) if position else minus(p, vectors[1])
+        logits, targets = vectors
+        p = call("softmax", logits)
+        return minus(p, targets) if position == 0 else negated(call("log", p))
     return slope_formula(op, position, vectors, y)
 
 
@@ -99,7 +102,7 @@ def _listed(inputs: Inputs) -> list[Formula]:
 
 
 def _each(*slopes: Callable[..., Formula]) -> Slope:
-    """From a function of the inputs and y for each input in turn."""
+    """A Slope from one function for each input. Each takes all the inputs, and then y."""
     return lambda position, inputs, y: slopes[position](*inputs, y)
 
 
@@ -108,6 +111,7 @@ def _constant(slope: Formula) -> Slope:
 
 
 def _slope_to_base(x: Formula, p: Formula, y: Formula) -> Formula:
+    """p · xᵖ⁻¹, but 2 · x for a square."""
     return times(p, x if p == TWO else power(x, minus(p, ONE)))
 
 
@@ -120,7 +124,8 @@ def _share_of_tie(position: int, inputs: Inputs, y: Formula) -> Formula:
     return divided(wins(inputs[position]), sum_of(some_of(inputs, wins)))
 
 
-# The inputs of the rest are n weights or outputs, then n values or targets, then perhaps a bias.
+# The inputs of these operations come in two halves of n: a dot's weights and values, or a loss's
+# outputs and targets. A dot may have a bias after them.
 
 
 def _partner(position: int, inputs: Inputs) -> Formula:

@@ -65,9 +65,8 @@ def test_an_empty_cell_is_blank_and_a_zero_is_not():
 
 @pytest.mark.parametrize("shape", [(), (3,), (1, 3), (3, 1), (2, 3)])
 def test_what_is_written_for_a_table_is_read_back(shape):
-    numbers = (
-        np.random.default_rng(0).normal(size=shape)
-        * 10.0 ** np.arange(-7, 9, 7)[: sum(shape[-1:]) or 1]
-    )
+    columns = shape[-1] if shape else 1
+    scales = np.array([1e-7, 1, 1e7])[:columns]
+    numbers = np.random.default_rng(0).normal(size=shape) * scales
     answer = read(as_text(numbers), shape)
     assert answer.fits(shape) and answer.numbers.ravel() == pytest.approx(numbers.ravel(), 1e-5)

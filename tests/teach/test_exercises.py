@@ -66,9 +66,8 @@ def test_every_seed_of_a_kind_is_about_as_much_work(kind):
 def test_a_graph_exercise_has_a_shared_node():
     for seed in range(20):
         record = exercise(seed, "graph").graph
-        assert [node.label for node in record.nodes if node.op and len(record.uses[node]) > 1] == [
-            "u"
-        ]
+        shared = [node.label for node in record.nodes if node.op and len(record.uses[node]) > 1]
+        assert shared == ["u"]
 
 
 def test_a_seed_may_be_text_and_the_kind_must_be_known():

@@ -1,4 +1,4 @@
-"""Trees that the documents do not build yet, or build seldom."""
+"""Trees that the documents seldom build."""
 
 import pytest
 
