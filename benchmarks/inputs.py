@@ -1,9 +1,10 @@
 """Graphs, networks and data of any size, for the sweep."""
 
+import random
 from collections.abc import Callable
 from typing import Any
 
-from micrograd_course import Value, datasets, losses, nn
+from micrograd_course import Value, datasets, losses, nn, pick
 
 from .timing import Work
 
@@ -14,6 +15,13 @@ def expression(nodes: int) -> tuple[Value, Value]:
     for i in range(nodes // 4):
         h = (h * Value(1 + i % 3)).tanh() - h
     return h, first
+
+
+def chain_of(operations: int) -> Value:
+    h = Value(0.5, label="x")
+    for _ in range(operations):
+        h = h.sin()
+    return h
 
 
 def network(weights: int) -> nn.MLP:
@@ -55,3 +63,33 @@ def on_width(work: Callable[[nn.MLP], object]) -> Callable[[int], Work]:
         return lambda: work(model)
 
     return prepare
+
+
+def words(count: int, longest: int = 6) -> tuple[list[list[int]], list[list[int]]]:
+    """Random words of unequal length, and the letters that follow in each."""
+    rng = random.Random(0)
+    codes = [rng.choices(range(11), k=rng.randint(3, longest + 1)) for _ in range(count)]
+    return [code[:-1] for code in codes], [code[1:] for code in codes]
+
+
+class Recurrent(nn.Module):
+    """An embedding, dropout and a recurrence, with logits at each position."""
+
+    def __init__(self, letters: int = 11) -> None:
+        self.table = nn.Layer(5, letters, bias=False, seed=0).weight
+        self.dropout, self.cell = (
+            nn.Dropout(0.1, seed=0),
+            nn.Layer(12, 7, activation="tanh", seed=1),
+        )
+        self.head = nn.Layer(7, 11, nonlin=False, seed=2)
+
+    def __call__(self, word: Any) -> list[Any]:
+        h, logits = [0.0] * 7, []
+        for letter in word:
+            h = self.cell([*self.dropout(pick(self.table, letter)), *h])
+            logits.append(self.head(h))
+        return logits
+
+
+def word_loss(logits: list[Any], following: Any) -> Any:
+    return sum(map(losses.cross_entropy, logits, following)) / len(logits)

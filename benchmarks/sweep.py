@@ -1,6 +1,7 @@
 """Every public feature at three sizes, each ten times the last. Growth should be tenfold."""
 
 import contextlib
+import functools
 import inspect
 import io
 import pickle
@@ -9,37 +10,47 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.display import display
+from IPython.utils.capture import capture_output
 from matplotlib.figure import Figure
+from traitlets.config import Config
 
 import micrograd_course as mc
 import viz
 from micrograd_course import Value, datasets, losses, nn
 
-from .inputs import expression, on_graph, on_pass, on_rows, on_width
+from .inputs import (
+    Recurrent,
+    chain_of,
+    expression,
+    network,
+    on_graph,
+    on_pass,
+    on_rows,
+    on_width,
+    word_loss,
+    words,
+)
 from .lean import Lean
-from .timing import Work, duration, header, peak_bytes, process, race, row
+from .timing import Work, duration, header, peak_bytes, process, race, row, seconds
 
 COMMANDS = ["", "-o a.html", "-o a.png", "-o a.pdf", "--steps -o a.pdf"]
-COMMANDS += ["exercise --seed 1 --key", "check lean.py"]
+COMMANDS += ["exercise --seed 1 --key", "exercise --kind graph -o a.html", "start"]
 
 
-def marking(model: nn.MLP) -> str:
-    sheet = mc.Worksheet(model, [0.3, -1.2], 1, losses.cross_entropy)
-    return str(sheet) + str(sheet.check(sheet.answers | {"dz1": -sheet.answers["dz1"]}))
+def marking(model: nn.MLP) -> tuple[object, object]:
+    sheet = sheet_of(model)
+    return sheet, sheet.check(sheet.answers | {"dz1": -sheet.answers["dz1"]})
 
 
 def marking_a_graph(root: Value, _: Value) -> str:
     sheet = mc.Worksheet.of(root)
     return str(sheet) + str(sheet.check({name: f"{x:.3g}" for name, x in sheet.answers.items()}))
-
-
-def batch(model: nn.MLP, X: Any, y: Any) -> None:
-    mc.vectorize(lambda x, y: losses.cross_entropy(model(x), y), model.parameters())(
-        X, y
-    ).backward()
 
 
 def plotted(draw: Callable[[Any], object]) -> None:
@@ -48,10 +59,68 @@ def plotted(draw: Callable[[Any], object]) -> None:
     figure.savefig(io.BytesIO())
 
 
+@functools.cache
+def notebook_shell() -> Any:
+    settings = Config({"HistoryManager": {"enabled": False}})
+    return InteractiveShell.instance(config=settings, user_module=ModuleType("cells"))
+
+
+def in_notebook(thing: object) -> None:
+    """Make every output that a cell would."""
+    notebook_shell()
+    with capture_output():
+        display(thing)  # type: ignore[no-untyped-call]
+
+
+def on_words(count: int, letters: int = 11, **options: Any) -> Work:
+    """A new model each time, so that tracing is timed too."""
+    X, Y = words(count)
+    return lambda: mc.fit(Recurrent(letters), X, Y, word_loss, epochs=3, batch_size=16, **options)
+
+
+def long_word(positions: int) -> Work:
+    word = [i % 11 for i in range(positions)]
+    return lambda: mc.fit(Recurrent(), [word] * 16, [word] * 16, word_loss, epochs=3)
+
+
+def called_on(model: nn.MLP, X: Any, y: Any) -> Any:
+    batch_loss = mc.vectorize(lambda x, y: losses.cross_entropy(model(x), y), model.parameters())
+    batch_loss(X, y)
+    return batch_loss
+
+
+def sheet_of(model: nn.MLP) -> mc.Worksheet:
+    return mc.Worksheet(model, [0.3, -1.2], 1, losses.cross_entropy, lr=0.1)
+
+
+class Faulty(Lean):
+    """An engine with a bug to report: the second factor of a product is taken for a constant."""
+
+    def __mul__(self, other: Any) -> Any:
+        return Lean.__mul__(self, getattr(other, "data", other))
+
+
+def shown_with_picture(thing: Any) -> None:
+    in_notebook(thing)
+    in_notebook(viz.draw(thing))
+
+
+def engines(folder: str, files: int) -> Work:
+    shutil.rmtree(Path(folder, "engines"), ignore_errors=True)
+    Path(folder, "engines").mkdir()
+    for i in range(files):
+        shutil.copy(inspect.getfile(Lean), Path(folder, "engines", f"s{i}.py"))
+    return command(folder, "check", "engines")
+
+
 def saving(folder: str, suffix: str) -> Callable[[int], Work]:
     return on_graph(
         lambda root, _: viz.draw(root, "operations").save(Path(folder, "graph" + suffix))
     )
+
+
+def saving_a_sheet(file: Path) -> Callable[[int], Work]:
+    return on_width(lambda model: sheet_of(model).save(file))
 
 
 def command(folder: str, *arguments: str) -> Work:
@@ -90,7 +159,10 @@ def cases(folder: str) -> dict[str, tuple[int, Callable[[int], Work]]]:
         "`paths`, printed (nodes)": (1000, on_graph(lambda root, x: str(mc.paths(root, x)))),
         "`paths`, notebook (nodes)": (100, on_graph(lambda r, x: mc.paths(r, x).markdown())),
         "pickle and load (nodes)": (1000, on_graph(lambda r, _: pickle.loads(pickle.dumps(r)))),
-        "`Worksheet` and `check` (weights)": (100, on_width(marking)),
+        "`Worksheet` and `check` (weights)": (100, on_width(lambda m: [*map(str, marking(m))])),
+        "the same, notebook (weights)": (100, on_width(lambda m: [*map(in_notebook, marking(m))])),
+        "a sheet saved as .html (weights)": (100, saving_a_sheet(Path(folder, "sheet.html"))),
+        "a sheet saved as .tex (weights)": (100, saving_a_sheet(Path(folder, "sheet.tex"))),
         "`exercise` with key (seeds)": (
             3,
             lambda n: lambda: [mc.exercise(seed).solution().latex() for seed in range(n)],
@@ -100,15 +172,23 @@ def cases(folder: str) -> dict[str, tuple[int, Callable[[int], Work]]]:
             1,
             lambda n: lambda: [mc.check_engine(Lean) for _ in range(n)],
         ),
+        "a faulty engine's report and picture, notebook (engines)": (
+            1,
+            lambda n: lambda: [*map(shown_with_picture, map(mc.check_engine, [Faulty] * n))],
+        ),
+        "the command `check` (files)": (1, lambda n: engines(folder, n)),
         "the commands `assign` and `mark` (students)": (3, lambda n: homework(folder, n)),
-        "`diagnose` (weights)": (100, on_width(lambda m: mc.diagnose(m, *moons, entropy))),
+        "`diagnose`, notebook (weights)": (
+            100,
+            on_width(lambda m: in_notebook(mc.diagnose(m, *moons, entropy))),
+        ),
         "`plot_gradients` (rows)": (
             100,
             on_rows(lambda m, X, y: plotted(lambda ax: viz.plot_gradients(m, X, y, entropy, ax))),
         ),
         "operations view, notebook (nodes)": (
             18,
-            on_graph(lambda r, _: viz.draw(r, "operations")._repr_html_()),
+            on_graph(lambda r, _: in_notebook(viz.draw(r, "operations"))),
         ),
         "operations view, one weight in every term (terms)": (
             6,
@@ -121,14 +201,25 @@ def cases(folder: str) -> dict[str, tuple[int, Callable[[int], Work]]]:
             f"draw and save {suffix} (nodes)": (18, saving(folder, suffix))
             for suffix in (".svg", ".dot", ".html", ".png", ".pdf")
         },
-        "matrix view (weights)": (100, on_pass(lambda loss: viz.draw(loss, "matrices").svg)),
+        "matrix view, notebook (weights)": (
+            100,
+            on_pass(lambda loss: in_notebook(viz.draw(loss, "matrices"))),
+        ),
+        "a vectorized loss's plan and picture, notebook (rows)": (
+            7,
+            on_rows(lambda m, X, y: shown_with_picture(called_on(m, X, y))),
+        ),
         "neuron view (weights)": (100, on_pass(lambda loss: viz.draw(loss, "neurons").svg)),
         "`step_through`, notebook (weights)": (
             100,
-            on_pass(lambda loss: viz.step_through(loss)._repr_html_()),
+            on_pass(lambda loss: in_notebook(viz.step_through(loss))),
         ),
-        "`vectorize`, first call (weights)": (1000, on_width(lambda model: batch(model, *moons))),
-        "`vectorize`, first call (rows)": (10_000, on_rows(batch)),
+        "slides as PDF (nodes)": (
+            1,
+            lambda n: lambda: viz.step_through(chain_of(n)).save(Path(folder, "slides.pdf")),
+        ),
+        "`vectorize`, first call (weights)": (1000, on_width(lambda m: called_on(m, *moons))),
+        "`vectorize`, first call (rows)": (10_000, on_rows(called_on)),
         "`fit`, 10 epochs (rows)": (
             10_000,
             on_rows(lambda m, X, y: mc.fit(m, X, y, entropy, epochs=10)),
@@ -137,6 +228,21 @@ def cases(folder: str) -> dict[str, tuple[int, Callable[[int], Work]]]:
             1000,
             on_rows(lambda m, X, y: mc.fit(m, X, y, entropy, epochs=1, batch_size=32)),
         ),
+        "`fit`, 10 native epochs (rows)": (
+            10_000,
+            on_rows(lambda m, X, y: mc.fit(m, X, y, entropy, epochs=10, runner="native")),
+        ),
+        "`fit` with a callback (epochs)": (
+            30,
+            lambda n: lambda: mc.fit(network(200), *moons, entropy, epochs=n, callback=str),
+        ),
+        "a new RNN with `pick` and dropout, NumPy (words)": (
+            70,
+            lambda n: on_words(n, runner="numpy"),
+        ),
+        "the same, native (words)": (70, lambda n: on_words(n, runner="native")),
+        "the same, `auto` (rows of its table)": (30, lambda n: on_words(70, letters=n)),
+        "the same, `auto` (positions)": (7, long_word),
         "`predict` (rows)": (10_000, on_rows(lambda model, X, _: mc.predict(model, X))),
         "`unit_report` (rows)": (1000, on_rows(lambda model, X, _: mc.unit_report(model, X))),
         "`plot_regions` (rows)": (
@@ -158,6 +264,12 @@ def cases(folder: str) -> dict[str, tuple[int, Callable[[int], Work]]]:
     }
 
 
+def best_time(work: Work) -> float:
+    """Of three runs, unless the first is a long one."""
+    first = seconds(work)
+    return first if first > 3 else min(first, seconds(work), seconds(work))
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         header(["Feature (size in)", "Size", "Time", "× 10", "× 100", "Memory at × 100"])
@@ -168,22 +280,24 @@ def main() -> None:
             with contextlib.redirect_stderr(io.StringIO()):  # progress bars
                 for scale in (1, 10, 100):
                     work = prepare(size * scale)
-                    times.append(duration(race({title: work}, rounds=3)[title]))
-                memory = peak_bytes(work)
-            row(title, f"{size:,}", *times, f"{memory / 1e6:.0f} MB")
+                    times.append(duration(best_time(work)))
+                is_elsewhere = title.startswith("the command")  # in another process
+                memory = "" if is_elsewhere else f"{peak_bytes(work) / 1e6:.0f} MB"
+            row(title, f"{size:,}", *times, memory)
 
+        if len(sys.argv) > 1:
+            return
         header(["Whole process", "Time"])
         works = {
             f"`import {module}`": process(sys.executable, "-c", f"import {module}", cwd=folder)
             for module in ("numpy", "micrograd_course", "viz")
         }
-        shutil.copy(inspect.getfile(Lean), Path(folder, "lean.py"))
         for arguments in COMMANDS:
             works[f"`{f'micrograd-course {arguments}'.strip()}`"] = command(
                 folder, *arguments.split()
             )
-        for title, seconds in race(works, rounds=3).items():
-            row(title, duration(seconds))
+        for title, taken in race(works, rounds=3).items():
+            row(title, duration(taken))
 
 
 if __name__ == "__main__":
