@@ -96,6 +96,12 @@ class Cause(Enum):
         "Print each node as it is visited. Which nodes must be finished before a shared one "
         "has its one turn?",
     )
+    LEFTOVERS = (
+        "order",
+        "The first backward pass is right, but a second graph on the same leaves is not.",
+        "Every step of training builds a new graph. Print the nodes that each pass visits. What is "
+        "left from the call before: in a default argument, a global, the class or a node?",
+    )
     IDENTITY = (
         "identity",
         "Two different nodes that hold the same number are taken for one.",

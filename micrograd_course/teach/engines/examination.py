@@ -103,6 +103,7 @@ class Examination:
         traversal = self.traversal
         if traversal.can_go_on:
             self._keep([traversal.stops_short, traversal.identity, traversal.order])
+            self._keep([traversal.leftovers])
             if not traversal.builders:
                 self.held_up |= {Stage.ORDER, Stage.ACCUMULATION}
 

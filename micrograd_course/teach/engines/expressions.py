@@ -12,6 +12,7 @@ class Expression:
 
     leaves: dict[str, float]
     steps: dict[str, str]  # the code for each name, in order; the last is the root
+    is_repeated: bool = False  # both passes run twice on the same leaves, as in a training loop
 
     @property
     def names(self) -> list[str]:
@@ -98,6 +99,11 @@ def with_a_shared_node(step: str, join: str) -> Iterator[Expression]:
     long_route = start | {"w": step.format("v", "d")}  # beside a short one, from u straight to L
     yield Expression(leaves, long_route | {"L": join.format("u", "w")})
     yield Expression(leaves, long_route | {"L": join.format("w", "u")})
+
+
+def repeated(step: str) -> Expression:
+    """A second graph on leaves that have been through a backward pass."""
+    return Expression({"a": 2.0, "b": 3.0}, {"L": step.format("a", "b")}, is_repeated=True)
 
 
 def tangles(step: str, join: str) -> Iterator[Expression]:

@@ -79,33 +79,50 @@ class Subject:
     def program(self, expression: Expression, backward: bool) -> list[str]:
         """The lines that `run` carries out."""
         root = expression.names[-1]
-        lines = [f"{name} = {self.name}({x})" for name, x in expression.leaves.items()]
-        lines += [f"{name} = {self.spelled(code)}" for name, code in expression.steps.items()]
+        leaves = [f"{name} = {self.name}({x})" for name, x in expression.leaves.items()]
+        passes = [f"{name} = {self.spelled(code)}" for name, code in expression.steps.items()]
         if backward:
             if self.needs_seed:
-                lines.append(f"{root}.{self.grad} = 1.0")
-            lines.append(f"{root}.{self.backward}()")
-        return lines
+                passes.append(f"{root}.{self.grad} = 1.0")
+            passes.append(f"{root}.{self.backward}()")
+        if not expression.is_repeated:
+            return leaves + passes
+        resets = [f"{name}.{self.grad} = {self._no_gradient()!r}" for name in expression.leaves]
+        return leaves + passes + resets + passes
 
     def run(self, expression: Expression, backward: bool) -> Run:
         run = Run()
-        nodes: dict[str, Any] = {}
         try:
-            nodes |= {name: self.cls(x) for name, x in expression.leaves.items()}
-            for name, code in expression.steps.items():
-                # With this module's name, a traceback's step is not taken for the student's code.
-                nodes[name] = eval(_compiled(self.spelled(code)), {"__name__": __name__}, nodes)
-                run.values[name] = self._number(nodes[name])
-            run.values |= {name: self._number(nodes[name]) for name in expression.leaves}
-            if backward:
-                root = nodes[expression.names[-1]]
-                if self.needs_seed:
-                    setattr(root, self.grad, 1.0)
-                getattr(root, self.backward)()
-                run.gradients = {name: self.gradient(node) for name, node in nodes.items()}
+            leaves = {name: self.cls(x) for name, x in expression.leaves.items()}
+            if expression.is_repeated:
+                self._passes(expression, leaves, backward, Run())
+                for leaf in leaves.values():
+                    setattr(leaf, self.grad, self._no_gradient())
+            self._passes(expression, leaves, backward, run)
         except Exception as error:
             run.error = error
         return run
+
+    def _passes(
+        self, expression: Expression, leaves: dict[str, Any], backward: bool, run: Run
+    ) -> None:
+        """Fill in `run` step by step, so that it keeps what came before an error."""
+        nodes = dict(leaves)
+        for name, code in expression.steps.items():
+            # With this module's name, a traceback's step is not taken for the student's code.
+            nodes[name] = eval(_compiled(self.spelled(code)), {"__name__": __name__}, nodes)
+            run.values[name] = self._number(nodes[name])
+        run.values |= {name: self._number(leaf) for name, leaf in leaves.items()}
+        if backward:
+            root = nodes[expression.names[-1]]
+            if self.needs_seed:
+                setattr(root, self.grad, 1.0)
+            getattr(root, self.backward)()
+            run.gradients = {name: self.gradient(node) for name, node in nodes.items()}
+
+    def _no_gradient(self) -> Any:
+        """What a new leaf has for a gradient, such as 0.0 or None."""
+        return getattr(self.cls(2.0), self.grad, 0.0)
 
     def _number(self, node: Any) -> float:
         if node is None:

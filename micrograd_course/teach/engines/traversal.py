@@ -109,6 +109,17 @@ class Traversal:
                 return Fault(cause_of(trial, Cause.ORDER), trial, Stage.ORDER)
         return None
 
+    @cached_property
+    def leftovers(self) -> Fault | None:
+        """Whether one backward pass leaves something behind that spoils the next."""
+        if not self.builders:
+            return None
+        step, _ = _step_and_join(self.builders)
+        trial = first_failure(self._subject, [expressions.repeated(step)])
+        if trial is None or (trial.got.error and not trial.is_in_their_code):
+            return None  # a gradient may be read-only, and reset in some other way
+        return Fault(Cause.LEFTOVERS, trial, Stage.ORDER)
+
     def _order_despite_overwriting(self) -> Fault | None:
         """Whatever the shared node u ends up with, its input a should get that times the slope."""
         step, join = _step_and_join(self.builders)

@@ -114,6 +114,7 @@ def test_a_right_engine_has_only_notes_and_optional_operations_to_write():
         ("Node(math.exp(self.data), (self,))", "Node(math.exp(self.data), (self))", "crash in exp"),
         ("if node not in order:", "if True:", "order"),
         ("reversed(order)", "order", "order"),
+        ("backward(self):\n        order = []", "backward(self, order=[]):", "order"),
         ("reversed(order)", "reversed(ordr)", "crash"),
         ("self.grad = 1.0", "self.grad = self.data", "seed"),
         ("self.grad = 1.0", "self.grad = 0.0", "seed"),
@@ -209,3 +210,8 @@ def test_each_function_of_the_table_that_a_class_has_is_checked():
 def test_what_is_no_engine_is_refused(thing):
     with pytest.raises(TypeError, match=r"the class itself|should make a leaf"):
         check_engine(thing)
+
+
+def test_a_gradient_that_cannot_be_reset_from_outside_is_no_bug():
+    read_only = "grad = property(lambda self: self.dx)\n    def backward"
+    assert bugs(("grad", "dx"), ("def backward", read_only)) == []

@@ -74,6 +74,7 @@ QUIRKS = {
     "own gradient for upstream in exp": Quirk("slope", "exp", "upstreamexp"),
     "neg changes its input": Quirk("value", "neg", "neg slopeneg"),
     "only the root's rule runs": Quirk("order", "", "walk"),
+    "order kept between passes": Quirk("order", "", "walk again"),
     "recursion that passes shares": Quirk(
         "", "", "walk visited seed zeroing again keep", ("slopes",)
     ),

@@ -91,6 +91,8 @@ def backward(has, root, nodes, inputs_of, step):
                 each.grad = 0.0
     if "root's grad not set" not in has:
         root.grad = 1.0
+    if "order kept between passes" in has:
+        nodes = type(root).kept = [*nodes, *getattr(type(root), "kept", [])]
     for node in nodes:
         step(node)
     if "inner gradients not kept" in has:
