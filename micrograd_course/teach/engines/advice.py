@@ -75,6 +75,12 @@ class Cause(Enum):
         "The backward pass does not start from the right gradient at the last node.",
         "How much does L change when L changes?",
     )
+    SEEDS_EVERY_NODE = (
+        "seed",
+        "The backward pass starts again from 1 at nodes other than the last.",
+        "For which node alone is the gradient known from the start? How often does the line that "
+        "sets it run, and what had the other nodes been sent by then?",
+    )
     NOT_FROM_ZERO = (
         "seed",
         "A new node has a gradient before anything has been passed back to it.",

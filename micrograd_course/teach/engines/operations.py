@@ -6,11 +6,11 @@ from functools import cached_property
 
 from .report import Stage
 from .spellings import Spelling, spellings
-from .subject import Call, NoNode, Subject
+from .subject import NoNode, Subject
 from .trials import Trial, first_failure
+from .watching import METHODS, Call, calls_in
 
 SIMPLEST = ("{0} + {1}", "{0} * {1}", "{0} ** 3", "{0} - {1}")
-_METHODS = {spelling.method for spelling in spellings()}
 
 
 class Operations:
@@ -103,8 +103,7 @@ class Operation:
     @cached_property
     def calls(self) -> list[Operation]:
         """The other operations that the student built this one from."""
-        with self._subject.watching(_METHODS) as calls:
-            self._subject.run(self.spelling.first_case.alone(), backward=False)
+        calls = calls_in(self._subject, self.spelling.first_case.alone(), backward=False)
         return [
             other
             for other in self._others.all
@@ -169,5 +168,5 @@ class Operation:
 def _is_refusal(error: Exception | None) -> bool:
     """Whether it may only mean that an operand of this type is not provided for."""
     if isinstance(error, AttributeError):
-        return isinstance(error.obj, int | float) or error.name in _METHODS
+        return isinstance(error.obj, int | float) or error.name in METHODS
     return isinstance(error, AssertionError | TypeError)

@@ -1,20 +1,14 @@
 """Subject: a class under examination, with its own names for the number and the rest."""
 
-import contextlib
 import functools
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from .expressions import Expression
 
 NUMBER_NAMES = ("data", "val", "value")
-
-
-class Call(NamedTuple):
-    method: str  # by our name for it
-    takes_two_values: bool  # as in a * b, but not in a * 2
 
 
 class NotAnEngine(TypeError):
@@ -147,30 +141,6 @@ class Subject:
         if isinstance(gradient, self.cls):  # as in an engine for higher derivatives
             return self._number(gradient)
         return None if gradient is None else float(gradient)
-
-    @contextlib.contextmanager
-    def watching(self, methods: Iterable[str]) -> Iterator[list[Call]]:
-        """Note each call of these methods, written or not. Then put the class back as it was."""
-        calls: list[Call] = []
-        with contextlib.ExitStack() as restore:
-            for ours in methods:
-                name = self.method(ours)
-                if name in vars(self.cls):
-                    restore.callback(setattr, self.cls, name, vars(self.cls)[name])
-                else:
-                    restore.callback(delattr, self.cls, name)
-                setattr(self.cls, name, self._watched(ours, getattr(self.cls, name, None), calls))
-            yield calls
-
-    def _watched(self, name: str, method: Any, calls: list[Call]) -> Callable[..., Any]:
-        def watched(node: Any, *others: Any, **options: Any) -> Any:
-            takes_two_values = len(others) > 0 and isinstance(others[0], self.cls)
-            calls.append(Call(name, takes_two_values))
-            if method is None:
-                raise NotImplementedError(name)
-            return method(node, *others, **options)
-
-        return watched
 
 
 @functools.lru_cache(1024)

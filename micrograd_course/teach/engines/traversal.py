@@ -8,6 +8,7 @@ from .faults import Fault, cause_of
 from .operations import SIMPLEST, Operation, Operations
 from .report import Stage
 from .trials import Trial, first_failure, is_close
+from .watching import gradient_changes
 
 
 class Traversal:
@@ -26,6 +27,8 @@ class Traversal:
         failures = [trial for trial in trials if trial]
         if failures and subject.gradient(subject.cls(2.0)):
             return Fault(Cause.NOT_FROM_ZERO, failures[0], Stage.SLOPES)
+        if reseeded := self._seeds_every_node():
+            return Fault(Cause.SEEDS_EVERY_NODE, reseeded, Stage.SLOPES)
         for trial in failures:
             if trial.got.gradients.get("L") != 1.0 and not self._failure_with_a_seed(trial):
                 subject.needs_seed = True  # so that the bugs behind this one can be found
@@ -35,6 +38,22 @@ class Traversal:
             self.can_go_on = True
             return None
         return self._why_all_fail(failures)
+
+    def _seeds_every_node(self) -> Trial | None:
+        """A chain in which a node is sent its share, and is then set to 1 or given 1 more."""
+        for template in ("{0} * {1}", "{0} ** 3"):  # their slopes are not 1
+            operation = self._operations[template]
+            if not operation.works:
+                continue
+            chain = operation.spelling.first_case.followed_by(template)
+            trial = first_failure(self._subject, [chain])
+            if trial is None or trial.got.error:
+                continue
+            for before, after in gradient_changes(self._subject, chain):
+                had_its_share = before not in (0.0, 1.0)
+                if had_its_share and after in (1.0, before + 1.0):
+                    return trial
+        return None
 
     def _failure_with_a_seed(self, trial: Trial) -> Trial | None:
         """Try it again with L.grad = 1 set for it."""

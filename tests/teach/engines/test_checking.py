@@ -215,3 +215,16 @@ def test_what_is_no_engine_is_refused(thing):
 def test_a_gradient_that_cannot_be_reset_from_outside_is_no_bug():
     read_only = "grad = property(lambda self: self.dx)\n    def backward"
     assert bugs(("grad", "dx"), ("def backward", read_only)) == []
+
+
+@pytest.mark.parametrize("seed", ["self.grad = 1.0", "self.grad += 1.0"])
+@pytest.mark.parametrize("inputs", ["self.inputs", "[x for x in self.inputs if x.inputs]"])
+def test_a_recursion_that_seeds_every_node_is_one_bug(seed, inputs):
+    recursion = f"{seed}; self.back(); [x.backward() for x in {inputs}]; return"
+    assert bugs(("order = []", recursion)) == ["seed"]
+
+
+def test_slopes_of_1_are_not_taken_for_seeds():
+    ones = [("other.data * out.grad", "out.grad"), ("self.data * out.grad", "out.grad")]
+    assert bugs(*ones) == ["slope in *"]
+    assert "seed" not in bugs(*ones, ("+=", "="))

@@ -59,6 +59,7 @@ QUIRKS = {
     "2 ** a as a ** 2": Quirk("reflected", "**", "r**"),
     "equal by value": Quirk("identity", "", "visited", WALKED),
     "root's grad not set": Quirk("seed", "", "seed"),
+    "every node's grad set to 1": Quirk("seed", "", "seed"),
     "grad starts at 1": Quirk("seed", "", "start zeroing"),
     "no return in tanh": Quirk("crash", "tanh", "tanh"),
     "no return in *": Quirk("crash", "*", "*"),

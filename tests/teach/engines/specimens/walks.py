@@ -94,6 +94,8 @@ def backward(has, root, nodes, inputs_of, step):
     if "order kept between passes" in has:
         nodes = type(root).kept = [*nodes, *getattr(type(root), "kept", [])]
     for node in nodes:
+        if "every node's grad set to 1" in has:
+            node.grad = 1.0
         step(node)
     if "inner gradients not kept" in has:
         for node in nodes:
