@@ -49,6 +49,12 @@ class Cause(Enum):
         "Does the result record this input, and does its backward rule reach it? Whose gradient "
         "does the rule multiply by?",
     )
+    NODE_FOR_SLOPE = (
+        "slope",
+        "{} passes back a node, where a gradient should be a plain number.",
+        "Print the type of each factor in the rule. Which is a whole node, and not the number "
+        "that it holds?",
+    )
     DEAD_END = (
         "order",
         "{} passes a gradient to its inputs, but none gets further back than that.",

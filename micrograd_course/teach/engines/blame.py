@@ -32,6 +32,8 @@ def gradient_fault(operation: Operation, traversal: Traversal) -> Fault | None:
         stage = operation.spelling.stage
         if stage is Stage.FORWARD:  # whose gradients are the work of two later stages
             stage = Stage.ACCUMULATION if cause.kind == "accumulate" else Stage.SLOPES
+        if operation.passes_a_node:
+            return Fault(Cause.NODE_FOR_SLOPE, trial, stage, operation)
         if cause is Cause.SLOPE and stage is Stage.REFLECTED:
             cause = Cause.REFLECTED
         elif cause is Cause.SLOPE and trial.passes_nothing:
@@ -75,7 +77,7 @@ def merged(faults: list[Fault], operations: list[Operation]) -> list[Fault]:
             faults = [*rest, replace(alike[0], operation=None)]
     groups: dict[str, list[Fault]] = {}
     for fault in faults:
-        if fault.trial.is_in_their_code:
+        if fault.trial.is_in_their_code and fault.cause is not Cause.NODE_FOR_SLOPE:
             sign = fault.trial.crash  # the same error, at the same line
         else:
             sign = f"{fault.cause.kind} in {fault.symbol}"

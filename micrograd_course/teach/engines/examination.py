@@ -145,7 +145,7 @@ class Examination:
             bugs=[fault.as_bug() for fault in faults],
             missing=[each.name for each in missing],
             optional=[each.name for each in missing if each.stage is None],
-            notes=[*self._overflows(), *self._deep_recursion()],
+            notes=[*self._notes(), *self._overflows(), *self._deep_recursion()],
             stages=stages,
         )
 
@@ -167,6 +167,14 @@ class Examination:
                 yield Missing(f"the slope of {name}", stage)
         if self.traversal.is_missing:
             yield Missing(self.subject.backward, Stage.SLOPES)
+
+    def _notes(self) -> Iterator[str]:
+        name, data, grad = self.subject.name, self.subject.data, self.subject.grad
+        if self.subject.keeps_nodes:
+            yield (
+                f"Every gradient is itself a {name}, as in an engine for higher derivatives. "
+                f"A training step must read its number, w.{grad}.{data}."
+            )
 
     # Two limits that an engine for learning may well have. They are notes, and not bugs.
 

@@ -40,10 +40,18 @@ class Fault:
             code="\n".join([*trial.program, f"print({asked})"]),
             asked=asked,
             expected=expected,
-            got=trial.crash or ("None" if found is None else found),
+            got=self._got(name, found),
             nodes=tuple(_node(trial, each) for each in names),
             first_wrong=names.index(name),
         )
+
+    def _got(self, name: str, found: float | None) -> float | str:
+        trial = self.trial
+        if trial.crash or found is None:
+            return trial.crash or "None"
+        if name in trial.stray_nodes:
+            return f"a {trial.subject.name} that holds {found:g}"
+        return found
 
     def _culprit(self) -> str:
         if self.operation:
@@ -60,7 +68,7 @@ class Fault:
             is_telling = got or self.cause.kind == "seed"
             if is_telling and not is_close(got, trial.right.gradients[name]):
                 return name
-        return (trial.wrong_leaves or trial.expression.names)[0]
+        return (trial.stray_nodes or trial.wrong_leaves or trial.expression.names)[0]
 
 
 def _node(trial: Trial, name: str) -> Node:

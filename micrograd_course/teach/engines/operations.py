@@ -8,7 +8,7 @@ from .report import Stage
 from .spellings import Spelling, spellings
 from .subject import NoNode, Subject
 from .trials import Trial, first_failure
-from .watching import METHODS, Call, calls_in
+from .watching import METHODS, Call, calls_in, number_meets_node
 
 SIMPLEST = ("{0} + {1}", "{0} * {1}", "{0} ** 3", "{0} - {1}")
 
@@ -162,7 +162,19 @@ class Operation:
     def lacks_its_slope(self) -> bool:
         """Whether its backward rule says that it is not written yet."""
         trial = self.wrong_slope if self.works else None
-        return trial is not None and isinstance(trial.got.error, NotImplementedError)
+        if trial is None or self.passes_a_node:
+            return False
+        return isinstance(trial.got.error, NotImplementedError)
+
+    @cached_property
+    def passes_a_node(self) -> bool:
+        """Whether its backward rule makes a node, in an engine whose gradients are numbers."""
+        trial = self.wrong_slope
+        if trial is None or self._subject.keeps_nodes:
+            return False
+        if isinstance(trial.got.error, NotImplementedError | TypeError):  # no __radd__, perhaps
+            return number_meets_node(self._subject, trial.expression) is not None
+        return bool(trial.stray_nodes)
 
 
 def _is_refusal(error: Exception | None) -> bool:

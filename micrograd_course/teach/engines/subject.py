@@ -25,6 +25,7 @@ class Run:
 
     values: dict[str, float] = field(default_factory=dict)
     gradients: dict[str, float | None] = field(default_factory=dict)
+    node_gradients: list[str] = field(default_factory=list)  # whose gradient is itself a node
     error: Exception | None = None
 
 
@@ -47,6 +48,7 @@ class Subject:
         self._methods = {name.lower(): name for name in dir(cls)}  # so ReLU is found for relu
         self._methods.update(methods or {})
         self.needs_seed = False  # whether to set the root's gradient for it
+        self.keeps_nodes = False  # as gradients, throughout: an engine for higher derivatives does
         try:
             leaf = cls(2.0)
         except Exception as error:
@@ -113,6 +115,9 @@ class Subject:
                 setattr(root, self.grad, 1.0)
             getattr(root, self.backward)()
             run.gradients = {name: self.gradient(node) for name, node in nodes.items()}
+            for name, node in nodes.items():
+                if isinstance(getattr(node, self.grad, None), self.cls):
+                    run.node_gradients.append(name)
 
     def _no_gradient(self) -> Any:
         """What a new leaf has for a gradient, such as 0.0 or None."""
@@ -138,7 +143,7 @@ class Subject:
 
     def gradient(self, node: Any) -> float | None:
         gradient = getattr(node, self.grad, None)
-        if isinstance(gradient, self.cls):  # as in an engine for higher derivatives
+        if isinstance(gradient, self.cls):
             return self._number(gradient)
         return None if gradient is None else float(gradient)
 

@@ -23,6 +23,7 @@ class Traversal:
         simplest = [self._operations[each] for each in SIMPLEST if self._operations[each].works]
         if self.is_missing or not simplest:
             return None
+        subject.keeps_nodes = self._keeps_nodes(simplest[0])
         trials = [first_failure(subject, [each.spelling.first_case.alone()]) for each in simplest]
         failures = [trial for trial in trials if trial]
         if failures and subject.gradient(subject.cls(2.0)):
@@ -38,6 +39,13 @@ class Traversal:
             self.can_go_on = True
             return None
         return self._why_all_fail(failures)
+
+    def _keeps_nodes(self, operation: Operation) -> bool:
+        """Whether a gradient is a node even where no rule reads a number: at L, or behind +."""
+        run = self._subject.run(operation.spelling.first_case.alone(), backward=True)
+        if "L" in run.node_gradients:
+            return True
+        return operation.spelling.symbol == "+" and run.node_gradients == ["a", "b"]
 
     def _seeds_every_node(self) -> Trial | None:
         """A chain in which a node is sent its share, and is then set to 1 or given 1 more."""

@@ -43,8 +43,13 @@ class Trial:
         return [name for name in leaves if not is_close(got[name], right[name])]
 
     @property
+    def stray_nodes(self) -> list[str]:
+        """Those whose gradient is a node, in an engine whose gradients are plain numbers."""
+        return [] if self.subject.keeps_nodes else self.got.node_gradients
+
+    @property
     def failed(self) -> bool:
-        return bool(self.got.error or self.wrong_values or self.wrong_leaves)
+        return bool(self.got.error or self.wrong_values or self.wrong_leaves or self.stray_nodes)
 
     @property
     def passes_nothing(self) -> bool:

@@ -37,6 +37,14 @@ def calls_in(subject: Subject, expression: Expression, backward: bool) -> list[C
     return calls
 
 
+def number_meets_node(subject: Subject, expression: Expression) -> Call | None:
+    """The reflected operator that the backward pass calls last, as when it adds a node to 0.0."""
+    forward = calls_in(subject, expression, backward=False)
+    backward = calls_in(subject, expression, backward=True)[len(forward) :]
+    reflected = [call for call in backward if call.method.startswith("__r")]
+    return reflected[-1] if reflected else None
+
+
 def gradient_changes(subject: Subject, expression: Expression) -> list[tuple[float, float]]:
     """Each time that a node's gradient is set: what it was before, and what it is after."""
     changes = []

@@ -228,3 +228,21 @@ def test_slopes_of_1_are_not_taken_for_seeds():
     ones = [("other.data * out.grad", "out.grad"), ("self.data * out.grad", "out.grad")]
     assert bugs(*ones) == ["slope in *"]
     assert "seed" not in bugs(*ones, ("+=", "="))
+
+
+@pytest.mark.parametrize(
+    "reflected",
+    [
+        "__radd__, __rmul__ = __add__, __mul__",
+        "__radd__ = __add__",
+        "",
+        "def __radd__(self, other): raise NotImplementedError",
+    ],
+)
+def test_a_node_for_a_slope_is_one_bug_whether_or_not_it_can_be_added_to_a_number(reflected):
+    forgets_data = ("other.data * out.grad", "other * out.grad")
+    report = check_engine(
+        engine(forgets_data, ("__radd__, __rmul__ = __add__, __mul__", reflected))
+    )
+    (bug,) = report.bugs
+    assert bug.title == "slope in *" and "plain number" in bug.sentence

@@ -68,7 +68,11 @@ def test_two_mistakes_give_no_bug_but_those(style, first, second):
 def test_a_bugs_code_prints_what_the_report_says(style, mistake, capsys):
     cls = engine(style, mistake)
     for bug in report_on(style, mistake).bugs:
-        if isinstance(bug.got, str):
+        if mistake.endswith("is a node"):
+            exec(bug.code, {cls.__name__: cls})
+            assert f"{cls.__name__} object" in capsys.readouterr().out
+            assert bug.got.startswith(f"a {cls.__name__} that holds")
+        elif isinstance(bug.got, str):
             with pytest.raises((AttributeError, NameError, RecursionError, TypeError)):
                 exec(bug.code, {cls.__name__: cls})
         else:
@@ -78,7 +82,12 @@ def test_a_bugs_code_prints_what_the_report_says(style, mistake, capsys):
 
 
 @pytest.mark.parametrize(
-    ("variant", "words"), [("tanh overflows", "overflows"), ("recursive sort", "recurses")]
+    ("variant", "words"),
+    [
+        ("tanh overflows", "overflows"),
+        ("recursive sort", "recurses"),
+        ("every gradient is a node", "w.grad.data"),
+    ],
 )
 def test_a_limit_is_a_note(variant, words):
     assert [words in note for note in report_on("slopes", variant).notes] == [True]

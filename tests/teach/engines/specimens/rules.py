@@ -110,6 +110,8 @@ def slopes(has, op, inputs, out):
     pairs = [(x, slope(has, op, i, numbers, out)) for i, x in enumerate(inputs) if is_node(x)]
     if f"{op} sends both shares to its first input" in has:
         return [(inputs[0], local) for _, local in pairs]
+    if f"slope of {op} is a node" in has:
+        return [(x, type(x)(local)) for x, local in pairs]
     return pairs
 
 

@@ -90,7 +90,7 @@ def backward(has, root, nodes, inputs_of, step):
             for each in (node, *inputs_of(node)):
                 each.grad = 0.0
     if "root's grad not set" not in has:
-        root.grad = 1.0
+        root.grad = type(root)(1.0) if "every gradient is a node" in has else 1.0
     if "order kept between passes" in has:
         nodes = type(root).kept = [*nodes, *getattr(type(root), "kept", [])]
     for node in nodes:
