@@ -67,3 +67,9 @@ def test_the_finished_file_prints_the_lectures_numbers(capsys):
     net.loss.backward()
     gradients = [grads(part).tolist() for part in (net.W1, net.b1, net.w2)]
     assert printed == [net.y_hat.data, net.loss.data, *gradients, net.b2.grad]
+
+
+@pytest.mark.parametrize("stages", range(6))
+def test_a_method_that_is_still_empty_needs_no_reason(stages):
+    Path("mine.py").write_text(filled_in(stages))
+    assert check_engine(runpy.run_path("mine.py")["Value"]).reasons == {}

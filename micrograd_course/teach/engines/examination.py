@@ -5,11 +5,11 @@ import io
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
 
 from . import blame, expressions
 from .advice import Cause
 from .faults import Fault, cause_of
+from .missing import Missing, missing_from
 from .operations import Operation, Operations
 from .report import Report, Stage, Status
 from .subject import Subject
@@ -19,13 +19,6 @@ from .trials import first_failure
 LECTURE_NEEDS = ("{0} + {1}", "{0} * {1}", "{0} - {1}", "{0} ** 3", "{0}.relu()")
 SATURATING = ("{0}.tanh()", "{0}.sigmoid()")
 DEEPEST = 3200  # operations in a chain; a notebook's limit on recursion is 3,000
-
-
-class Missing(NamedTuple):
-    """Something that is not written yet."""
-
-    name: str
-    stage: Stage | None  # that asks for it; None if it is optional
 
 
 @contextlib.contextmanager
@@ -120,7 +113,7 @@ class Examination:
     def passed_so_far(self) -> list[Stage]:
         """The stages that have passed, whatever the later ones may show. It tries none of those."""
         tried = [each for each in self.operations.all if each.spelling.stage in self.examined]
-        missing = list(self._missing(tried))
+        missing = list(missing_from(tried, self.traversal))
         passed = [stage for stage in self.examined if self._status(stage, missing) is Status.PASSED]
         if Stage.SLOPES in passed and Stage.ACCUMULATION not in self.examined:
             # Wrong slopes have not been blamed yet, so look for them here.
@@ -135,7 +128,7 @@ class Examination:
         faults = blame.merged(self.faults or self.symptoms[:1], self.operations.all)
         faults.sort(key=lambda fault: list(Stage).index(fault.stage))
         failed = {fault.stage for fault in faults}
-        missing = list(self._missing(self.operations.all))
+        missing = list(missing_from(self.operations.all, self.traversal))
         stages = {}
         for stage in Stage:
             status = Status.FAILED if stage in failed else self._status(stage, missing)
@@ -147,6 +140,7 @@ class Examination:
             optional=[each.name for each in missing if each.stage is None],
             notes=[*self._notes(), *self._overflows(), *self._deep_recursion()],
             stages=stages,
+            reasons={each.name: each.reason for each in missing if each.reason},
         )
 
     def _status(self, stage: Stage, missing: list[Missing]) -> Status:
@@ -156,17 +150,6 @@ class Examination:
         if stage in self.held_up or any(fault.stage is stage for fault in self.faults):
             return Status.WAITING
         return Status.PASSED
-
-    def _missing(self, operations: list[Operation]) -> Iterator[Missing]:
-        for operation in operations:
-            name, stage = operation.spelling.name, operation.spelling.stage
-            if operation.is_missing:
-                yield Missing(name, None if operation.spelling.is_optional else stage)
-            elif self.traversal.can_go_on and operation.lacks_its_slope:
-                stage = Stage.SLOPES if stage is Stage.FORWARD else stage
-                yield Missing(f"the slope of {name}", stage)
-        if self.traversal.is_missing:
-            yield Missing(self.subject.backward, Stage.SLOPES)
 
     def _notes(self) -> Iterator[str]:
         name, data, grad = self.subject.name, self.subject.data, self.subject.grad

@@ -154,6 +154,21 @@ class Operation:
         return any(other.is_missing for other in needed)
 
     @property
+    def is_written(self) -> bool:
+        """Whether the student has tried to provide it, even if it does not work yet."""
+        subject, spelling = self._subject, self.spelling
+        if getattr(subject.cls, subject.method(spelling.method), None) is None:
+            return False
+        if not self.is_missing:
+            return True
+        if spelling.extends and spelling.takes_two_values:  # a ** b: the method is for a ** 3
+            return False
+        if any(other.is_missing for other in self.calls):
+            return True
+        error = self.wrong_value.got.error if self.wrong_value else None
+        return not isinstance(error, NotImplementedError)
+
+    @property
     def works(self) -> bool:
         """Whether its forward pass is right."""
         return not self.is_missing and not self.wrong_value

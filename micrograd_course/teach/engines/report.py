@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 from ...text.document import Block, Code, Document, Heading
 from ...text.notation import counted, number
@@ -75,10 +76,14 @@ class Report(Document):
 
     engine: str  # the class's name
     bugs: list[Bug] = field(default_factory=list)
-    missing: list[str] = field(default_factory=list)  # operations that are not written yet
+    missing: list[str] = field(default_factory=list)  # not written, or not working yet
     optional: list[str] = field(default_factory=list)  # those of them that the course leaves out
     notes: list[str] = field(default_factory=list)
     stages: dict[str, str] = field(default_factory=dict)  # a Status for each Stage
+    reasons: dict[str, str] = field(default_factory=dict)  # why a written one is in `missing`
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"reasons": {}} | state)  # an older pickle has none
 
     def __bool__(self) -> bool:
         return not self.bugs
@@ -90,12 +95,15 @@ class Report(Document):
         for i, bug in enumerate(self.bugs, 1):
             yield Heading(f"Bug {i}: {bug.title}")
             yield from bug.blocks()
-        if self.missing:
+        if unwritten := [name for name in self.missing if name not in self.reasons]:
             yield Heading("Not written yet")
-            if asked_for := [name for name in self.missing if name not in self.optional]:
+            if asked_for := [name for name in unwritten if name not in self.optional]:
                 yield ", ".join(asked_for)
-            if self.optional:
-                yield f"Optional: {', '.join(self.optional)}"
+            if optional := [name for name in unwritten if name in self.optional]:
+                yield f"Optional: {', '.join(optional)}"
+        if self.reasons:
+            yield Heading("Written, but not working yet")
+            yield from self.reasons.values()
         if self.notes:
             yield Heading("Notes")
             yield from self.notes

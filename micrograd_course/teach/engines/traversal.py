@@ -8,13 +8,15 @@ from .faults import Fault, cause_of
 from .operations import SIMPLEST, Operation, Operations
 from .report import Stage
 from .trials import Trial, first_failure, is_close
-from .watching import gradient_changes
+from .watching import Call, gradient_changes, number_meets_node
 
 
 class Traversal:
     def __init__(self, operations: Operations) -> None:
         self._operations, self._subject = operations, operations.subject
-        self.is_missing = getattr(self._subject.cls, self._subject.backward, None) is None
+        self.name = self._subject.backward
+        self.is_missing = getattr(self._subject.cls, self.name, None) is None
+        self.waits_for: Call | None = None  # an unwritten method that it calls
         self.can_go_on = False  # whether gradients can tell anything about single operations
 
     def start(self) -> Fault | None:
@@ -74,6 +76,7 @@ class Traversal:
         first, subject = failures[0], self._subject
         if all(isinstance(trial.got.error, NotImplementedError) for trial in failures):
             self.is_missing = True
+            self.waits_for = number_meets_node(subject, first.expression)
             return None
         if first.got.error and len({trial.crash for trial in failures}) == 1:
             return Fault(cause_of(first, Cause.CRASH), first, Stage.SLOPES)

@@ -1,6 +1,7 @@
 """The checker on one engine in the lecture videos' style, with a line or two of it rewritten."""
 
 import math
+import pickle
 
 import pytest
 
@@ -246,3 +247,39 @@ def test_a_node_for_a_slope_is_one_bug_whether_or_not_it_can_be_added_to_a_numbe
     )
     (bug,) = report.bugs
     assert bug.title == "slope in *" and "plain number" in bug.sentence
+
+
+NOT_WRAPPED = ("other = other if isinstance(other, Node) else Node(other)", "")
+NEG_FROM_RMUL = ("return self * -1", "return -1 * self")
+REFLECTED = "__radd__, __rmul__ = __add__, __mul__"
+STUBS = "def __radd__(self, other): raise NotImplementedError\n    __rmul__ = __radd__"
+
+
+@pytest.mark.parametrize(
+    ("rewrites", "name", "words"),
+    [
+        ([NOT_WRAPPED], "a + 2 (__add__)", "plain number, with AttributeError in Node.__add__"),
+        ([NOT_WRAPPED], "-a (__neg__)", "uses a * 2 (__mul__), which does not work yet"),
+        ([NEG_FROM_RMUL, (REFLECTED, "")], "-a (__neg__)", "(__rmul__), which is not written"),
+        ([NEG_FROM_RMUL, (REFLECTED, STUBS)], "-a (__neg__)", "(__rmul__), which is not written"),
+        ([("def exp", "def unused")], "tanh", "uses exp, which is not written"),
+        (
+            [("self.grad += out.data * out.grad", "raise NotImplementedError")],
+            "the slope of tanh",
+            "needs the slope of exp",
+        ),
+        ([("grad = 1.0", "grad = Node(1.0)"), (REFLECTED, STUBS)], "backward", "calls __r"),
+    ],
+)
+def test_a_method_that_is_written_is_told_why_it_does_not_work_yet(rewrites, name, words):
+    report = check_engine(engine(*rewrites))
+    not_written, written = report.text().split("Written, but not working yet")
+    assert words in written and name not in not_written
+    assert report and name in report.missing and words in report.reasons[name]
+
+
+def test_a_report_that_was_pickled_without_reasons_still_prints():
+    report = check_engine(engine())
+    text = report.text()
+    del report.reasons
+    assert pickle.loads(pickle.dumps(report)).text() == text
