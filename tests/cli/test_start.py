@@ -1,5 +1,8 @@
 import json
+import re
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -73,3 +76,15 @@ def test_the_finished_file_prints_the_lectures_numbers(capsys):
 def test_a_method_that_is_still_empty_needs_no_reason(stages):
     Path("mine.py").write_text(filled_in(stages))
     assert check_engine(runpy.run_path("mine.py")["Value"]).reasons == {}
+
+
+def test_a_bugs_code_runs_where_the_manual_says_to_put_it():
+    manual = (Path(__file__).parents[2] / "docs/your-own-engine.md").read_text("utf-8")
+    (first_line,) = re.findall(r"^from my_engine import .*", manual, re.MULTILINE)
+    Path("my_engine.py").write_text(filled_in(1, __mul__="self.data * 2"))  # it returns nothing
+    bug = check_engine(runpy.run_path("my_engine.py")["Value"]).bugs[0]
+    Path("bug.py").write_text(f"{first_line}\n{bug.code}")
+    error = subprocess.run(
+        [sys.executable, "bug.py"], capture_output=True, text=True, check=False
+    ).stderr
+    assert "print(L.data)" in error and "lecture_example" not in error

@@ -9,7 +9,8 @@ class Cause(Enum):
     CRASH = (
         "crash",
         "{} raises an error.",
-        "Paste the code, and read the last lines of the traceback.",
+        "Run these lines in a new file that imports your class, or in a new cell, and read the "
+        "last lines of the traceback.",
     )
     NO_NODE = (
         "crash",
