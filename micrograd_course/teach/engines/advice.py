@@ -27,6 +27,17 @@ class Cause(Enum):
         "{} calls itself without end.",
         "Which method does Python call for the expression inside it, with those operands?",
     )
+    ENDLESS_BACKWARD = (
+        "crash",
+        "The backward pass calls itself without end.",
+        "Which method does it call on each node: that node's own rule, or the whole pass again? "
+        "Does every call get closer to the leaves?",
+    )
+    CHANGES_INPUT = (
+        "value",
+        "{} changes the number of its input.",
+        "Other expressions may still use that input. Which node should hold the result?",
+    )
     VALUE = (
         "value",
         "{} computes the wrong number.",

@@ -19,6 +19,8 @@ def value_fault(operation: Operation) -> Fault | None:
     if operation.is_missing or not trial:
         return None
     cause = Cause.REFLECTED if stage is Stage.REFLECTED else Cause.VALUE
+    if any(name in trial.expression.leaves for name in trial.wrong_values):
+        cause = Cause.CHANGES_INPUT
     return Fault(cause_of(trial, cause), trial, stage, operation)
 
 

@@ -153,6 +153,12 @@ class Examination:
 
     def _notes(self) -> Iterator[str]:
         name, data, grad = self.subject.name, self.subject.data, self.subject.grad
+        if not hasattr(self.subject.cls, self.subject.backward):
+            theirs = self.subject.likely_backward() or "NAME"
+            yield (
+                f"{name} has no method {self.subject.backward}. If its backward pass has another "
+                f'name, say so with --backward {theirs}, or check_engine\'s backward="{theirs}".'
+            )
         if self.subject.keeps_nodes:
             yield (
                 f"Every gradient is itself a {name}, as in an engine for higher derivatives. "

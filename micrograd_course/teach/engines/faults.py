@@ -89,5 +89,8 @@ def cause_of(trial: Trial, if_no_crash: Cause) -> Cause:
         return if_no_crash
     if f"unhashable type: '{trial.subject.name}'" in trial.crash:
         return Cause.UNHASHABLE
+    is_past_forward = trial.expression.names[-1] in trial.got.values
+    if isinstance(trial.got.error, RecursionError) and trial.backward and is_past_forward:
+        return Cause.ENDLESS_BACKWARD
     causes = {NoNode: Cause.NO_NODE, NameError: Cause.UNKNOWN_NAME, RecursionError: Cause.ENDLESS}
     return causes.get(type(trial.got.error), Cause.CRASH)

@@ -68,6 +68,14 @@ class Subject:
         """Its own name for one of ours, such as ReLU for relu."""
         return self._methods.get(ours, ours)
 
+    def likely_backward(self) -> str | None:
+        """A public method whose name suggests a backward pass, such as backprop."""
+        for name in dir(self.cls):
+            is_method = not name.startswith("_") and callable(getattr(self.cls, name, None))
+            if is_method and re.search("back|propagate|reverse", name, re.IGNORECASE):
+                return name
+        return None
+
     def spelled(self, code: str) -> str:
         """The code with its own names in it: a.relu() may become a.ReLU()."""
         return re.sub(r"(?<=\.)[a-z]\w*(?=\(\))", lambda found: self.method(found[0]), code)

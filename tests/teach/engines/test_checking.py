@@ -283,3 +283,27 @@ def test_a_report_that_was_pickled_without_reasons_still_prints():
     text = report.text()
     del report.reasons
     assert pickle.loads(pickle.dumps(report)).text() == text
+
+
+def test_a_backward_pass_under_another_name_is_pointed_to_the_option():
+    notes = " ".join(check_engine(engine(("backward", "backprop"))).notes)
+    assert "--backward backprop" in notes and 'backward="backprop"' in notes
+    assert "--backward NAME" in " ".join(check_engine(engine(("backward", "go"))).notes)
+    assert "--backward" not in check_engine(engine(("order = []", "return"))).text()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("return self * -1", "self.data *= -1; return self"),
+        ("return -self + other", "self.data *= -1; return self + other"),
+    ],
+)
+def test_an_operation_that_changes_its_input_is_told_so(old, new):
+    (bug,) = check_engine(engine((old, new))).bugs
+    assert "changes the number of its input" in bug.sentence and bug.asked == "a.data"
+
+
+def test_an_endless_backward_pass_gets_no_hint_about_operands():
+    (bug,) = check_engine(engine(("node.back()", "node.backward()"))).bugs
+    assert bug.title == "crash" and "operands" not in bug.hint and "each node" in bug.hint
