@@ -15,7 +15,7 @@ from micrograd_course.cli.main import main
 from micrograd_course.teach.engines.outcome import Options
 from micrograd_course.teach.engines.processes import check_file
 
-from .course import SLOPES, SORTED, filled_in
+from .course import ACTIVATIONS, SLOPES, SORTED, STAGES, filled_in
 
 RIGHT = filled_in()
 BACKWARDS = filled_in(__rsub__="return self - other")
@@ -125,6 +125,25 @@ def test_a_check_that_stops_keeps_the_stages_that_had_passed(check, changes, mes
     assert "Stage 1, forward arithmetic: passed" in out
     (row,) = csv.DictReader(Path("table.csv").read_text("utf-8-sig").splitlines())
     assert (row["stages passed"], row["activations"]) == (str(sum(scores)), "not checked")
+
+
+FAR_OUT = "while self.data > 100: {}\n" + ACTIVATIONS["tanh"]
+LONG_CHAIN = "while self.data > 1000 and self.inputs[-1].data == 1: self.grad = 0\n"
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"tanh": FAR_OUT.format("self.grad = 0")}, "trying a.tanh() far from 0. Time ran out at"),
+        ({"tanh": FAR_OUT.format("import os; os._exit(0)")}, "ended while trying a.tanh() far"),
+        ({"backward": LONG_CHAIN + STAGES[3]["backward"]}, "while trying a chain of"),
+    ],
+    ids=["overflow", "_exit", "chain"],
+)
+def test_a_stop_after_the_last_stage_is_a_note_in_the_whole_report(check, changes, words):
+    status, out, results = check(filled_in(**changes), "--timeout", "2")
+    assert words in out.partition("Notes")[2] and "in stage 7" not in out
+    assert (status, results["score"]) == (0, 7)
 
 
 @pytest.mark.parametrize(("name", "option"), [(".data", "--data"), (".grad", "--grad")])

@@ -28,4 +28,8 @@ def check_engine(
     examination = Examination(cls, data, grad, backward, methods)
     for stage in Stage:
         examination.examine(stage)
-    return examination.report()
+    report = examination.report()
+    for probe in examination.probes():
+        if note := examination.note_from(probe):
+            report.notes.append(note)
+    return report

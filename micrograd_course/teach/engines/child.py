@@ -7,8 +7,11 @@ and its content:
     "remark"    a sentence about the file
     "stage"     the stage that starts now
     "passed"    that stage is over, and these have passed so far
-    "report"    the end: the whole Report
-    "problem"   or the end: why there is none
+    "report"    the Report, once the stages are over
+    "probe"     what is tried now, in search of a limit
+    "note"      a limit that was found, to add to the Report
+    "done"      the end
+    "problem"   or the end: why the check stopped
 """
 
 import _thread
@@ -27,7 +30,7 @@ from ...engine import Value
 from . import loading
 from .examination import Examination
 from .outcome import CannotCheck, Options
-from .report import Report, Stage
+from .report import Stage
 from .searching import find_engine
 from .subject import NotAnEngine
 
@@ -40,7 +43,8 @@ def main() -> NoReturn:
     sys.dont_write_bytecode = True  # leave no __pycache__ among the submissions
     send = _take_standard_output()
     try:
-        send("report", asdict(_checked(path, options, send)))
+        _check(path, options, send)
+        send("done", None)
     except (CannotCheck, NotAnEngine) as error:
         send("problem", str(error))
     except BaseException as error:
@@ -62,7 +66,7 @@ def _take_standard_output() -> Send:
     return send
 
 
-def _checked(path: Path, options: Options, send: Send) -> Report:
+def _check(path: Path, options: Options, send: Send) -> None:
     module = loading.empty_module(path)
     with _time_limit(options.seconds, send):
         for failure in loading.run(path, module):
@@ -71,17 +75,21 @@ def _checked(path: Path, options: Options, send: Send) -> Report:
         engine, others = find_engine(module, path, options)
         for remark in _about_the_choice(engine, others):
             send("remark", remark)
-        return _examined(engine, options, send)
+        _examine(engine, options, send)
 
 
-def _examined(engine: type, options: Options, send: Send) -> Report:
-    """As `check_engine`, with news after each stage, since the next one may never end."""
+def _examine(engine: type, options: Options, send: Send) -> None:
+    """As `check_engine`, with news after each step, since the next one may never end."""
     examination = Examination(engine, options.data, options.grad, options.backward, options.methods)
     for stage in Stage:
         send("stage", stage)
         examination.examine(stage)
         send("passed", examination.passed_so_far())
-    return examination.report()
+    send("report", asdict(examination.report()))
+    for probe in examination.probes():
+        send("probe", probe.tries)
+        if note := examination.note_from(probe):
+            send("note", note)
 
 
 def _about_the_choice(engine: type, others: list[str]) -> Iterator[str]:

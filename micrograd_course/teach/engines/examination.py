@@ -2,11 +2,10 @@
 
 import contextlib
 import io
-import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 
-from . import blame, expressions
+from . import blame, expressions, limits
 from .advice import Cause
 from .faults import Fault, cause_of
 from .missing import Missing, missing_from
@@ -17,8 +16,6 @@ from .traversal import Traversal
 from .trials import first_failure
 
 LECTURE_NEEDS = ("{0} + {1}", "{0} * {1}", "{0} - {1}", "{0} ** 3", "{0}.relu()")
-SATURATING = ("{0}.tanh()", "{0}.sigmoid()")
-DEEPEST = 3200  # operations in a chain; a notebook's limit on recursion is 3,000
 
 
 @contextlib.contextmanager
@@ -29,7 +26,7 @@ def _quietly() -> Iterator[None]:
 
 
 class Examination:
-    """Call `examine` with each stage in turn, and then `report`."""
+    """Call `examine` with each stage in turn, then `report`, then `note_from` with each probe."""
 
     @_quietly()
     def __init__(
@@ -138,7 +135,7 @@ class Examination:
             bugs=[fault.as_bug() for fault in faults],
             missing=[each.name for each in missing],
             optional=[each.name for each in missing if each.stage is None],
-            notes=[*self._notes(), *self._overflows(), *self._deep_recursion()],
+            notes=list(self._notes()),
             stages=stages,
             reasons={each.name: each.reason for each in missing if each.reason},
         )
@@ -165,27 +162,10 @@ class Examination:
                 f"A training step must read its number, w.{grad}.{data}."
             )
 
-    # Two limits that an engine for learning may well have. They are notes, and not bugs.
+    @_quietly()
+    def probes(self) -> list[limits.Probe]:
+        return list(limits.probes(self.operations, self.traversal))
 
-    def _overflows(self) -> Iterator[str]:
-        for template in SATURATING:
-            if not self.operations[template].works:
-                continue
-            far_out = [expressions.Case(template, (x,)).alone() for x in (400.0, 800.0, -800.0)]
-            if trial := first_failure(self.subject, far_out, backward=False):
-                code = self.subject.spelled(template.format("a"))
-                a, right = trial.right.values["a"], trial.right.values["L"]
-                yield (
-                    f"{code} overflows at a = {a:g}, where the right result is {right:g}. "
-                    "Training can reach such inputs."
-                )
-
-    def _deep_recursion(self) -> Iterator[str]:
-        if self.traversal.can_go_on and self.operations.join:
-            length = min(sys.getrecursionlimit() + 100, DEEPEST)
-            run = self.subject.run(expressions.chain(length, self.operations.join), backward=True)
-            if isinstance(run.error, RecursionError):
-                yield (
-                    f"The backward pass recurses too deeply for a chain of {length:,} operations, "
-                    "such as a sum over that many rows."
-                )
+    @_quietly()
+    def note_from(self, probe: limits.Probe) -> str | None:
+        return probe.run()

@@ -68,16 +68,30 @@ def check_file(
                     outcome.passed = [Stage(name) for name in content]
                 case "report":
                     outcome.report = _report(content)
+                case "probe":
+                    doing = f"while trying {content}"
+                    stopped = f"The check stopped {doing}. "
+                case "note":
+                    _tell(outcome, content)
+                case "done":
                     return outcome
                 case "problem":
-                    outcome.problem = stopped + content
+                    _tell(outcome, stopped + content)
                     return outcome
-        outcome.problem = f"Python ended {doing}. Does the code call os._exit, or fill the memory?"
+        _tell(outcome, f"Python ended {doing}. Does the code call os._exit, or fill the memory?")
     except TimeoutError:
-        outcome.problem = f"Time ran out {doing}. Is there a loop without end?"
+        _tell(outcome, f"Time ran out {doing}. Is there a loop without end?")
     finally:
         _kill(child)
     return outcome
+
+
+def _tell(outcome: Outcome, sentence: str) -> None:
+    """Once the stages are over, whatever happens is only a note in their report."""
+    if outcome.report is None:
+        outcome.problem = sentence
+    else:
+        outcome.report.notes.append(sentence)
 
 
 def _start(path: Path, options: Options) -> subprocess.Popen[bytes]:
