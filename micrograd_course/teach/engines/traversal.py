@@ -40,7 +40,7 @@ class Traversal:
         if len(failures) < len(simplest):
             self.can_go_on = True
             return None
-        return self._why_all_fail(failures)
+        return self._why_all_fail(simplest, failures)
 
     def _keeps_nodes(self, operation: Operation) -> bool:
         """Whether a gradient is a node even where no rule reads a number: at L, or behind +."""
@@ -72,7 +72,7 @@ class Traversal:
         self._subject.needs_seed = False
         return failure
 
-    def _why_all_fail(self, failures: list[Trial]) -> Fault | None:
+    def _why_all_fail(self, simplest: list[Operation], failures: list[Trial]) -> Fault | None:
         first, subject = failures[0], self._subject
         if all(isinstance(trial.got.error, NotImplementedError) for trial in failures):
             self.is_missing = True
@@ -80,6 +80,8 @@ class Traversal:
             return None
         if first.got.error and len({trial.crash for trial in failures}) == 1:
             return Fault(cause_of(first, Cause.CRASH), first, Stage.SLOPES)
+        if len(simplest) > 1 and all(each.passes_a_node for each in simplest):
+            return Fault(Cause.NODE_FOR_SLOPE, first, Stage.SLOPES)
         if not first.got.error and not hasattr(subject.cls(2.0), subject.grad):
             subject.check_keeps_gradients(first.got)
         seeded = self._failure_with_a_seed(first)

@@ -96,3 +96,9 @@ def test_a_limit_is_a_note(variant, words):
 def test_what_is_not_written_is_missing():
     assert {"tanh", "relu", "exp"} <= set(report_on("tape", "no activations").missing)
     assert not {"tanh", "relu", "exp"} & set(report_on("tape").missing)
+
+
+def test_a_node_that_every_operation_passes_back_is_one_bug():
+    assert named("closures", "every gradient is a node", "no reflected operators") == [
+        ("slope", "")
+    ]
