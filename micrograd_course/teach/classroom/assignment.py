@@ -5,6 +5,7 @@ Later releases must open that file, and draw the same problems from it.
 
 import hmac
 import json
+import re
 import secrets
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
@@ -24,6 +25,7 @@ KEY = "key.csv"
 
 ENDINGS = {"html": ".html", "latex": ".tex"}  # of a sheet, in each format
 VERSION = 1  # of the stored file
+STAMP_FORM = re.compile("hw-[0-9a-f]{12}", re.IGNORECASE)
 
 
 @dataclass
@@ -38,7 +40,16 @@ class Assignment:
 
     def seed(self, id: str, number: int) -> str:
         """Without the secret, neither an id nor another student's seed says what this one is."""
-        return hmac.new(self.secret.encode(), f"{number}:{id}".encode(), "sha256").hexdigest()
+        return self._signed(f"{number}:{id}")
+
+    @property
+    def stamp(self) -> str:
+        """Names this homework in the files that students save. It says nothing of any seed."""
+        digits = self._signed("stamp")[:12]
+        return f"hw-{digits}"  # the letters keep a spreadsheet from taking it for a number
+
+    def _signed(self, message: str) -> str:
+        return hmac.new(self.secret.encode(), message.encode(), "sha256").hexdigest()
 
     @property
     def prefixes(self) -> list[str]:

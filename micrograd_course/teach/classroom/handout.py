@@ -9,6 +9,7 @@ from ...progress import Progress
 from ...text.notation import counted
 from .. import printing
 from ..answers import as_text
+from ..worksheet import Worksheet
 from .assignment import ANSWERS, ENDINGS, KEY, SHEETS, STORED, Assignment, by_column, load
 from .ids import Ids, file_names
 from .roster import Roster, read_roster
@@ -105,7 +106,6 @@ def _enrol(assignment: Assignment, roster: Roster) -> list[str]:
 
 def _write_sheets_and_key(assignment: Assignment, folder: Path) -> int:
     """Write the sheets that are not there yet, and return how many."""
-    render = printing.latex if assignment.format == "latex" else printing.page
     key = [["id", *assignment.columns]]
     written = 0
     with closing(Progress(len(assignment.students), "student")) as progress:
@@ -115,12 +115,18 @@ def _write_sheets_and_key(assignment: Assignment, folder: Path) -> int:
             key.append([id, *(as_text(answers[column]) for column in assignment.columns)])
             path = folder / SHEETS / f"{file_name}{ENDINGS[assignment.format]}"
             if not path.exists():
-                text = render(problems, assignment.title, id, assignment.students[id])
-                files.write(path, text.encode())
+                files.write(path, _sheet(assignment, id, problems).encode())
                 written += 1
             progress.show(done)
     files.write(folder / KEY, tables.encoded(folder / KEY, key), private=True)
     return written
+
+
+def _sheet(assignment: Assignment, id: str, problems: dict[str, Worksheet]) -> str:
+    name = assignment.students[id]
+    if assignment.format == "latex":
+        return printing.latex(problems, assignment.title, id, name)
+    return printing.page(problems, assignment.title, id, name, assignment.stamp)
 
 
 def _extend_answers(assignment: Assignment, path: Path) -> list[str]:

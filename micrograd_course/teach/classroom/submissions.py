@@ -10,7 +10,8 @@ from pathlib import Path
 
 from ... import tables
 from ...progress import Progress
-from .assignment import ANSWERS, KEY, SHEETS, STORED, Assignment, load
+from . import origin
+from .assignment import KEY, SHEETS, STORED, Assignment
 from .ids import ID_HEADINGS, WANTED, Ids, id_column
 
 
@@ -82,9 +83,10 @@ class Inbox:
                 yield path
 
     def _read(self, path: Path) -> None:
-        self._check_homework(path)
+        origin.check_folder(path, self.assignment)
         keys = ["id", self._id_heading] if self._id_heading else ID_HEADINGS
         table = tables.read(path, keys, self.assignment.columns, wanted=WANTED)
+        origin.check_table(table, self.assignment)
         columns = self._answer_columns(table)
         # Whatever --id says, a table that a sheet saved has its ids under "id".
         chosen = self._id_heading if table.columns([self._id_heading]) else ""
@@ -92,19 +94,17 @@ class Inbox:
         rows = list(table.records())  # all at once, so that a faulty table adds none of them
         for row in rows:
             try:
-                table.check_width(row)
+                self._check_row(table, row)
             except tables.TableError as error:
                 self.notices[Notice.NOT_READ].append(str(error))
                 continue
             if answers := {name: row.at(i) for name, i in columns.items() if row.at(i)}:
                 self._deliver(row.at(ids), Submission(table.place(row), answers))
 
-    def _check_homework(self, path: Path) -> None:
-        """Refuse a table that assign wrote for another homework, whose columns may be the same."""
-        if path.name in (ANSWERS, KEY) and (path.parent / STORED).is_file():
-            theirs = load(path.parent)
-            if theirs.secret != self.assignment.secret:
-                raise ValueError(f"{path} belongs to another homework, {theirs.title!r}.")
+    def _check_row(self, table: tables.Table, row: tables.Row) -> None:
+        if origin.has_another_stamp(row, self.assignment):
+            raise tables.TableError(f"{table.place(row)} belongs to another homework.")
+        table.check_width(row)
 
     def _answer_columns(self, table: tables.Table) -> dict[str, int]:
         columns = dict[str, int]()

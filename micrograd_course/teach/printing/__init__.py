@@ -16,13 +16,15 @@ if TYPE_CHECKING:
     from ..worksheet import Worksheet
 
 
-def page(sheets: Mapping[str, Worksheet], title: str, student: str = "", name: str = "") -> str:
+def page(
+    sheets: Mapping[str, Worksheet], title: str, student: str = "", name: str = "", stamp: str = ""
+) -> str:
     """One printable HTML file that works offline, and saves its answers as a one-row table.
 
     A sheet's key starts its columns' names: "p1" gives p1_z1, and "" gives z1. `student` is an id;
-    without one, the page asks for it.
+    without one, the page asks for it. A `stamp` is saved in a last column, "homework".
     """
-    return html_of(Handout(sheets, title, student, name))
+    return html_of(Handout(sheets, title, student, name), stamp)
 
 
 def latex(sheets: Mapping[str, Worksheet], title: str, student: str = "", name: str = "") -> str:

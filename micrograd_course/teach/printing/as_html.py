@@ -15,7 +15,7 @@ from .fields import answer_fields, field
 from .handout import Givens, Handout, Part, Section
 
 
-def html_of(handout: Handout) -> str:
+def html_of(handout: Handout, stamp: str) -> str:
     sections = "\n".join(map(_section, handout.sections()))
     # All of a browser's local files may share one store, so each page keeps to its own key.
     identity = ascii([handout.title, handout.student, sections])
@@ -26,7 +26,7 @@ def html_of(handout: Handout) -> str:
         student=_student(handout),
         sections=sections,
         fitting=_file("fitting.js"),
-        saving="" if handout.is_solved else _saving(),
+        saving="" if handout.is_solved else _saving(stamp),
     )
 
 
@@ -35,9 +35,9 @@ def _file(name: str) -> str:
     return resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
-def _saving() -> str:
+def _saving(stamp: str) -> str:
     script = _file("table.js") + _file("sheet.js")
-    return Template(_file("saving.html")).substitute(script=script)
+    return Template(_file("saving.html")).substitute(script=script, stamp=escape(stamp))
 
 
 def _student(handout: Handout) -> str:

@@ -3,6 +3,7 @@
 const KEY = `micrograd-course sheet ${document.body.dataset.key}`;
 const fields = [...document.querySelectorAll("input")];
 const idField = document.querySelector("header input");
+const saveButton = document.getElementById("save");
 const status = document.getElementById("status");
 
 function remember() {
@@ -51,6 +52,11 @@ function save() {
   const answers = [...document.querySelectorAll(".answer")];
   const columns = answers.map((answer) => answer.dataset.column);
   const cells = answers.map((answer) => cellOf(typedIn(answer), Number(answer.dataset.rowLength)));
+  if (saveButton.dataset.stamp) {
+    // It comes last, so that the answers line up with those of a table that has no stamp.
+    columns.push("homework");
+    cells.push(asText(saveButton.dataset.stamp));
+  }
   const name = fileName(document.title, student);
   download(name, csvOf(student, columns, cells));
 
@@ -70,4 +76,4 @@ document.querySelector("main").addEventListener("change", ({ target }) => {
   write(target.name, withoutSpaces(target.value));
   remember();
 });
-document.getElementById("save").addEventListener("click", save);
+saveButton.addEventListener("click", save);
