@@ -9,7 +9,7 @@ from micrograd_course.teach.classroom.assignment import load
 from micrograd_course.teach.classroom.handback import mark
 from micrograd_course.teach.classroom.handout import assign
 
-from .test_classroom import GRADES, HW, ROSTER, right, rows, scores, submit
+from .test_classroom import GRADES, HW, ROSTER, right, rows, scores, snapshot, submit
 from .test_printing_page import fill
 
 OTHER = Path("other")
@@ -68,3 +68,42 @@ def test_a_table_with_the_columns_of_other_problems_is_not_marked(kinds):
     said = mark(HW, [Path("in")], GRADES)
     assert scores()[0] == "100.0" and "wrong.csv belongs to another homework" in said
     assert "Missing columns" not in said
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("g.csv", "g.csv"), ("g.xlsx", "g.xlsx"), ("g.csv", "g.tsv")]
+)
+def test_marking_late_work_alone_loses_no_score_and_no_feedback(first, second):
+    mark(HW, [submit("in/a.csv", right("007", p1_z1="", p1_L="0"), right("ab"))], Path(first))
+    late = submit("late/b.csv", right("cd"))
+    before = snapshot()
+    with pytest.raises(ValueError, match=r"2 students \(007, ab\).*earlier answers too"):
+        mark(HW, [late], Path(second))
+    assert snapshot() == before
+    assert "marked 3 of 3" in mark(HW, [Path("in"), late], Path(second))
+
+
+def test_a_gradebook_that_a_spreadsheet_has_saved_is_still_protected():
+    GRADES.write_text("id;score;name;status\n7;0;;marked\nab;;;absent\n")
+    with pytest.raises(ValueError, match=r"1 student \(7\)"):
+        mark(HW, [submit("in.csv", right("cd"))], GRADES)
+    mark(HW, [submit("in.csv", right("007"))], GRADES)
+    assert scores() == ["100.0", "", ""]
+
+
+def test_a_second_submission_does_not_take_a_score_away():
+    first, second = submit("a.csv", right("ab")), submit("b.csv", right("ab", p1_L=""))
+    mark(HW, [first], GRADES)
+    with pytest.raises(ValueError, match=r"1 student \(ab\).*--repeated"):
+        mark(HW, [first, second], GRADES)
+    assert scores()[1] == "100.0"
+    mark(HW, [first, second], GRADES, repeated="last")
+    assert scores()[1] == "90.9"
+
+
+def test_the_gradebook_of_another_homework_is_not_replaced():
+    mark(OTHER, [OTHER / "key.csv"], GRADES)
+    before = snapshot()
+    with pytest.raises(ValueError, match="gradebook of another homework"):
+        mark(HW, [HW / "key.csv"], GRADES)
+    assert snapshot() == before

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ... import files, tables
-from . import reports
+from . import replacing, reports
 from .assignment import ANSWERS, KEY, load
 from .grading import grade_class
 from .ids import file_names
@@ -27,13 +27,13 @@ def mark(
     feedback = gradebook.with_name(f"{gradebook.stem}-feedback")
     summary = gradebook.with_name(f"{gradebook.stem}-summary.txt")
     outputs = [gradebook, feedback, summary]
-    _refuse_to_overwrite([*sources, folder / ANSWERS, folder / KEY], outputs)
-    if gradebook.exists() and not _is_gradebook(gradebook):
-        raise ValueError(f"{gradebook} exists and is not a gradebook. Choose another name with -o.")
+    replacing.spare_inputs([*sources, folder / ANSWERS, folder / KEY], outputs)
+    replacing.spare_other_tables(gradebook)
 
     inbox = Inbox(assignment, id_heading)
     inbox.collect(sources, folder, outputs)
     grades = grade_class(inbox, repeated)
+    replacing.spare_scores(gradebook, assignment, grades)
 
     # Everything is worked out before anything is written.
     table = tables.encoded(gradebook, reports.gradebook(assignment, grades))
@@ -47,18 +47,3 @@ def mark(
     for path, text in texts.items():
         files.write(path, text.encode(errors="replace"))
     return f"{reports.summary(inbox, grades, SHOWN)}\nWrote {gradebook}, {summary} and {feedback}"
-
-
-def _refuse_to_overwrite(inputs: Sequence[Path], outputs: Sequence[Path]) -> None:
-    for path in inputs:
-        if any(path.resolve().is_relative_to(output.resolve()) for output in outputs):
-            raise ValueError(f"Marking would overwrite {path}. Choose another name with -o.")
-
-
-def _is_gradebook(path: Path) -> bool:
-    """Whether it is an earlier result, or empty, and so may be replaced."""
-    try:
-        table = tables.read(path, ["id"], reports.GRADEBOOK, wanted="gradebook")
-    except tables.TableError:
-        return path.stat().st_size == 0
-    return len(table.columns(reports.GRADEBOOK)) == len(reports.GRADEBOOK)

@@ -15,13 +15,18 @@ GRADEBOOK = ("id", "score", "name", "status")  # the first columns
 
 
 def gradebook(assignment: Assignment, grades: Mapping[str, Grade]) -> Iterator[Sequence[Cell]]:
-    yield [*GRADEBOOK, *assignment.prefixes, "mistakes", "unreadable", "source"]
+    yield [*GRADEBOOK, *assignment.prefixes, "mistakes", "unreadable", "source", "homework"]
     for id, grade in grades.items():
         scores = [
             percent(grade.marks[prefix].score) if grade.marks else None
             for prefix in assignment.prefixes
         ]
-        details = [" ".join(grade.mistakes), " ".join(grade.unreadable), grade.place]
+        details = [
+            " ".join(grade.mistakes),
+            " ".join(grade.unreadable),
+            grade.place,
+            assignment.stamp,
+        ]
         yield [id, grade.score, assignment.students[id], grade.status, *scores, *details]
 
 
