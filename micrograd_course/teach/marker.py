@@ -42,7 +42,6 @@ class _Marker:
         self.spans = {name: Span.exactly(numbers) for name, numbers in key.items()}
         self.skipped: dict[str, Line] = {}
         self.astray: set[str] = set()  # lines that are wrong, or that follow from one
-        self.emptied: set[str] = set()  # of those, the ones that are all 0, or follow from such
         self.is_in_integers = all_whole(key)
 
     def mark(self, line: Line, given: object) -> None:
@@ -58,22 +57,27 @@ class _Marker:
         else:
             verdict = self._judge(line, answer)
         self._track_mistakes(name, verdict, earlier)
-        if verdict == Verdict.FOLLOWS and name in self.emptied:
+        if verdict == Verdict.FOLLOWS and self._is_trivial(name, earlier):
             verdict = Verdict.TRIVIAL
         elif verdict == Verdict.FOLLOWS and not self.astray:
             verdict = Verdict.RIGHT  # it differs from the key by the student's rounding alone
         self.verdicts[name] = verdict
 
     def _track_mistakes(self, name: str, verdict: Verdict, earlier: list[str]) -> None:
-        """Note whether this line, which is worked from the `earlier` ones, is astray or emptied."""
+        """Note whether this line, which is worked from the `earlier` ones, is astray."""
         is_wrong = verdict == Verdict.WRONG
         inherits_a_mistake = verdict != Verdict.RIGHT and not self.astray.isdisjoint(earlier)
-        if not (is_wrong or inherits_a_mistake):
-            return
-        self.astray.add(name)
-        has_become_zero = self.key[name].any() and not self.spans[name].at.any()
-        if has_become_zero or (not is_wrong and self.emptied.issuperset(earlier)):
-            self.emptied.add(name)
+        if is_wrong or inherits_a_mistake:
+            self.astray.add(name)
+
+    def _is_trivial(self, name: str, earlier: list[str]) -> bool:
+        """Whether a mistake made this line all zeros, or left it only zeros to work from."""
+        if name not in self.astray:
+            return False
+        return self._is_zero(name) or all(self._is_zero(each) for each in earlier)
+
+    def _is_zero(self, name: str) -> bool:
+        return not self.spans[name].at.any()
 
     def _fill_in(self, line: Line) -> None:
         """Take a line that is not given to be what the student's earlier lines imply."""

@@ -128,3 +128,18 @@ def test_a_transposed_gradient_that_has_the_wrong_shape_is_named():
 
 def test_a_slip_in_a_skipped_line_has_the_same_cause(sheet):
     assert sheet.check({"db1": [-8, 8]}).causes == {"db1": ("ReLU mask forgotten",)}
+
+
+def test_work_from_numbers_that_are_not_zero_earns_credit_after_a_line_of_zeros():
+    answers = {"z1": "-10 0", "h1": "0 0", "y_hat": 1, "L": 81, "dy_hat": 18, "db2": 18}
+    verdicts = exercise(7).check(answers | {"dW2": "0 0"}).verdicts
+    assert [verdicts[line] for line in ("h1", "y_hat", "dW2")] == ["trivial"] * 3
+    assert [verdicts[line] for line in ("L", "dy_hat", "db2")] == ["follows"] * 3
+
+
+@pytest.mark.parametrize("kind", SLIPS)
+def test_nothing_but_zeros_earns_nothing_whatever_the_seed(kind):
+    for seed in range(20):
+        sheet = exercise(seed, kind)
+        marks = sheet.check({name: 0 * answer for name, answer in sheet.answers.items()})
+        assert marks.score == 0, seed
