@@ -18,6 +18,7 @@ Shape = tuple[int, ...]
 _USUAL_SIGNS = str.maketrans("−–—‐‑﹣－⁄({)}", "-------/[[]]")
 _DECIMAL = r"[+-]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
 _BLANKS = {"", "none", "nan", "<na>"}  # the last two are what pandas makes of an empty cell
+_EMPTY_BOX = "?"  # what a page saves for an empty box, beside others that are filled in
 
 
 class Unreadable(ValueError):
@@ -61,6 +62,7 @@ def read(given: Any, shape: Shape) -> Answer:
         cells = np.array(given.astype(str) if _is_float32(given) else given, dtype=object)
     except ValueError:
         raise Unreadable("its rows differ in length") from None
+    _check_complete([is_blank(cell) for cell in cells.flat])
     return _answer([_entry(cell) for cell in cells.flat], cells.shape)
 
 
@@ -137,12 +139,21 @@ def _table(text: str) -> Answer:
     rows = [row for row in rows if row]
     if not rows:
         raise Unreadable("it holds no number")
+    _check_complete([word == _EMPTY_BOX for row in rows for word in row])
     entries = [_number(word) for row in rows for word in row]
     if len({len(row) for row in rows}) > 1:
         raise Unreadable("its rows differ in length")
     height, width = len(rows), len(rows[0])
     is_vector = height == 1 or width == 1
     return _answer(entries, (len(entries),) if is_vector else (height, width))
+
+
+def _check_complete(are_blank: list[bool]) -> None:
+    """Refuse a vector or a matrix that is only partly filled in."""
+    blanks = are_blank.count(True)
+    if 0 < blanks < len(are_blank):
+        so_many = "1 entry was" if blanks == 1 else f"{blanks} entries were"
+        raise Unreadable(f"{so_many} left blank")
 
 
 def _number(word: str) -> _Entry:

@@ -70,3 +70,18 @@ def test_what_is_written_for_a_table_is_read_back(shape):
     numbers = np.random.default_rng(0).normal(size=shape) * scales
     answer = read(as_text(numbers), shape)
     assert answer.fits(shape) and answer.numbers.ravel() == pytest.approx(numbers.ravel(), 1e-5)
+
+
+@pytest.mark.parametrize(
+    ("typed", "reason"),
+    [
+        ("[1 ?; 3 4]", "1 entry was left blank"),
+        ("[0,5 ?; ? 4]", "2 entries were left blank"),
+        ([[1, None], ["", np.nan]], "3 entries were left blank"),
+        ("[?]", "'?' is not a number"),  # a page saves no ? where every box is empty
+    ],
+)
+def test_entries_that_were_left_blank_are_counted(typed, reason):
+    with pytest.raises(Unreadable) as caught:
+        read(typed, (2, 2))
+    assert str(caught.value) == reason
