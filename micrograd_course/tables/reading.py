@@ -10,6 +10,7 @@ from pathlib import Path
 from .cells import Row, TableError, check_size, text_rows, workbook_rows
 
 SEPARATORS = ",\t;|"
+ARCHIVES = (".zip", ".7z", ".rar", ".tar", ".gz", ".tgz")
 HEADER_WITHIN = 50  # rows, not counting blank ones
 
 
@@ -71,6 +72,8 @@ def read(
     `wanted` describes that header, for an error. `is_quoted` says whether quotation marks wrap
     the cells of a text. A byte that is not UTF-8 becomes U+FFFD.
     """
+    if path.suffix.lower() in ARCHIVES:
+        raise TableError(f"{path} is an archive. Unzip it, and name what comes out.")
     search = _Search(keys=set(map(plain, keys)), others=set(map(plain, others)))
     check_size(path, path.stat().st_size)
     if path.suffix.lower() in (".xlsx", ".xlsm"):

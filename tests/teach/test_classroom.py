@@ -232,3 +232,13 @@ def test_a_refused_run_changes_no_file(source, output, message):
     with pytest.raises((OSError, ValueError), match=message):
         mark(HW, [Path(source)], Path(output))
     assert snapshot() == before
+
+
+@pytest.mark.parametrize("source", ["in/submissions.ZIP", "in"])
+def test_an_archive_is_to_be_unzipped(source):
+    submit("files/a.csv", right("007"))
+    Path("in").mkdir()
+    Path(shutil.make_archive("all", "zip", "files")).rename("in/submissions.ZIP")
+    with pytest.raises(ValueError, match=r"submissions\.ZIP is an archive\. Unzip it"):
+        mark(HW, [Path(source)], GRADES)
+    assert "Unzip it" in mark(HW, [Path(source), Path("files")], GRADES)

@@ -75,6 +75,8 @@ class Inbox:
                 self.notices[Notice.SKIPPED].append(f"{path} was written by assign or mark.")
             elif path.is_dir() and not path.is_symlink():
                 yield from self._tables_in(path, own, key)
+            elif path.suffix.lower() in tables.ARCHIVES:
+                yield path  # the attempt to read it says what to do
             elif not path.is_file() or path.suffix.lower() not in tables.ENDINGS:
                 self.notices[Notice.NOT_READ].append(f"{path} is not a CSV, TSV or xlsx file.")
             elif path.name == KEY or _same_content(path, key):
