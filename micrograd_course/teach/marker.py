@@ -19,6 +19,7 @@ from .rounding import Numbers, Rule, Span, all_whole, carry, inputs_of, stands_f
 
 MOST_SKIPPED = 12  # lines, in which to look back for a slip
 NEVER_ROUNDED = 100  # on a sheet in integers, a smaller number is taken exactly as written
+NOT_ANSWERS = ("id", "homework")  # the other columns of the row that a page saves
 
 
 def mark(lines: list[Line], key: Numbers, answers: Mapping[str, Any], digits: int) -> Marks:
@@ -177,6 +178,8 @@ def _by_line(answers: Mapping[str, Any], lines: list[str], key: Numbers) -> dict
         spelled = _loosely(str(typed))
         with_dz_for_delta = re.sub("^(delta|δ)", "dz", spelled)
         meant = [typed] if typed in key else alike[spelled] or alike[with_dz_for_delta]
+        if not meant and spelled in NOT_ANSWERS:
+            continue
         if len(meant) != 1:
             raise ValueError(f"This sheet has no line {typed!r}. Its lines are {', '.join(lines)}.")
         (name,) = meant
@@ -189,4 +192,5 @@ def _by_line(answers: Mapping[str, Any], lines: list[str], key: Numbers) -> dict
 def _loosely(name: str) -> str:
     """The same for dW1, DW_1 and dw¹, and for y_hat and ŷ."""
     plain = unicodedata.normalize("NFKC", name).casefold().replace("ŷ", "yhat")
-    return re.sub(r"[\s_^{}()]", "", plain)
+    unescaped = plain.removeprefix("'")  # a page saves the name -a as '-a, for spreadsheets
+    return re.sub(r"[\s_^{}()]", "", unescaped)

@@ -120,6 +120,7 @@ class Worksheet(Document):
         """Mark a hand calculation. Each line is judged against the student's own earlier lines.
 
         Every number must be right to `digits` significant digits, and to two if it is 1 or more.
+        `answers` may be the row that the sheet's page saves, with its id.
         """
         return mark(self._lines, self._problem.numbers, answers, whole_number(digits, "digits"))
 

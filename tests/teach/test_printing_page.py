@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from pypdf import PdfReader
 
-from micrograd_course import Worksheet, exercise, nn
+from micrograd_course import Value, Worksheet, exercise, nn
 from micrograd_course.teach import printing
 from tests.conftest import HOSTILE_LABELS
 
@@ -133,3 +133,23 @@ def test_wide_matrices_fit_the_paper(tab, tmp_path, scale):
     tab.emulate_media(media="print")
     tab.set_viewport_size({"width": 673, "height": 800})  # A4, within its margins
     assert tab.evaluate("document.documentElement.scrollWidth") == 673
+
+
+def test_a_saved_row_is_marked_as_it_is(tab, tmp_path):
+    sheet = Worksheet(nn.MLP(2, [3, 1], seed=0), [1, 2], 1).blank()
+    visit(tab, tmp_path, {"": sheet}, "T", "007", "", "a stamp")
+    for line, answer in sheet.answers.items():
+        fill(tab, line, *np.ravel(answer))
+    assert sheet.check(saved(tab)[1]).score == 1
+    fill(tab, "dW1", "", "")
+    assert sheet.check(saved(tab)[1]).reasons == {"dW1": "2 entries were left blank"}
+
+
+def test_a_saved_row_may_have_lines_with_awkward_names(tab, tmp_path):
+    minus_a = -Value(2, label="a")
+    minus_a.label = "-a"
+    sheet = Worksheet.of(minus_a * Value(3, label="id")).blank()
+    visit(tab, tmp_path, {"": sheet}, "T", "007")
+    for line, answer in sheet.answers.items():
+        fill(tab, line, answer)
+    assert sheet.check(saved(tab)[1]).score == 1
