@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 
 from ..engine import Value
 from ..record import Record, Use
@@ -57,9 +58,10 @@ class NodeFormulas:
         written = wording.slope_formula(user.op, position, self.inputs(user), self.name(user))
         if written:
             return written
-        if user is self.record.root:  # ∂L/∂x would seem to be defined by itself
-            return Number(user.slopes[position])
-        return self.local(user, position)
+        local = self.local(user, position)
+        if user is self.record.root:  # ∂L/∂x would seem to be defined by itself, so write ∂f/∂x
+            return replace(local, of=user.op.name)
+        return local
 
     # One use's share of a node's gradient: upstream gradient × local derivative
 

@@ -96,3 +96,11 @@ def test_a_graph_that_makes_no_sheet_is_refused():
         Worksheet.of(Value(0, label="x").sqrt())
     with pytest.raises(ValueError, match="limit for a sheet is 500"):
         Worksheet.of(nn.MLP(30, [30, 1])([1] * 30))
+
+
+def test_a_blank_sheet_gives_no_local_derivative_away():
+    hyp = define_op("hyp", np.hypot, lambda a, b, y: (a / y, b / y))
+    a, b = labelled(a=Value(3), b=Value(4))
+    assert "∂L/∂a = ∂L/∂L · ∂hyp/∂a = ____" in str(Worksheet.of(hyp(a, b)).blank())
+    assert "(∂hyp/∂a)₁ + ∂L/∂L · (∂hyp/∂a)₂ = ____" in str(Worksheet.of(hyp(a, a)).blank())
+    assert "1 · 0.6 = 0.6" in str(Worksheet.of(hyp(a, b)))
