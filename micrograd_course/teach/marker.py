@@ -175,11 +175,11 @@ def _by_line(answers: Mapping[str, Any], lines: list[str], key: Numbers) -> dict
         alike[_loosely(name)].append(name)
     given: dict[str, Any] = {}
     for typed, answer in answers.items():
+        if typed in NOT_ANSWERS and typed not in key:
+            continue
         spelled = _loosely(str(typed))
         with_dz_for_delta = re.sub("^(delta|δ)", "dz", spelled)
         meant = [typed] if typed in key else alike[spelled] or alike[with_dz_for_delta]
-        if not meant and spelled in NOT_ANSWERS:
-            continue
         if len(meant) != 1:
             raise ValueError(f"This sheet has no line {typed!r}. Its lines are {', '.join(lines)}.")
         (name,) = meant
