@@ -1,26 +1,47 @@
-"""A picture's SVG as a PNG or a PDF."""
+"""A picture's SVG as a PNG or a PDF.
+
+Typst converts it. It reads each font once, where other converters read it for every letter.
+"""
 
 import importlib
+import json
 import re
-from typing import Any
+from collections.abc import Iterable
 
 from .limits import MOST_SECONDS, check_export, seconds_for_paint
-from .scene import Scene
+from .scene import Point, Scene
 
 MOST_PIXELS = 16_000  # along a PNG's longer side
 MOST_POINTS = 14_400  # along a PDF's longer side: PDF's own limit, and TeX's is 16,383
 MOST_STRETCH = 20  # a PDF's longer side over its shorter one
 _SIZE = re.compile(r'width="(\d+)" height="(\d+)" viewBox="[^"]*"')  # in the <svg> tag
 
+# A Typst document with a page for each picture. The pictures reach it as data, never as markup.
+_DOCUMENT = b"""
+#set document(date: none)
+#let (svgs, width, height) = json(bytes(sys.inputs.pages))
+#set page(width: width * 1pt, height: height * 1pt, margin: 0pt)
+#for svg in svgs {
+  page(image(bytes(svg), format: "svg", width: 100%, height: 100%, fit: "stretch"))
+}
+"""
+_OPTIONS = {
+    "ppi": 72,  # so that a point is a pixel
+    "pdf_tags": False,  # they would describe no more than "an image"
+}
 
-def from_the_extra(module: str, what: str) -> Any:
+
+def convert(svgs: Iterable[str], size: Point, format: str) -> bytes:
+    """A "pdf" with a page for each picture, or a "png" of one. `size` is in points, or pixels."""
     try:
-        return importlib.import_module(module)
+        typst = importlib.import_module("typst")
     except ImportError:
         raise ImportError(
-            f"Saving {what} needs the export extra: run `pip install vl-convert-python pypdf`, "
-            "or save as .html."
+            f"Saving .{format} needs the export extra: run `pip install typst`, or save as .html."
         ) from None
+    width, height = size
+    pages = json.dumps({"svgs": list(svgs), "width": width, "height": height})
+    return bytes(typst.compile(_DOCUMENT, format=format, sys_inputs={"pages": pages}, **_OPTIONS))
 
 
 def size_of(svg: str) -> tuple[int, int]:
@@ -43,7 +64,7 @@ def to_png(svg: str, scene: Scene, text_seconds: float) -> bytes:
         scale = 1.0
         seconds = text_seconds + seconds_for_paint(scene, width * height, scale)
     check_export(seconds, ".png")
-    return bytes(from_the_extra("vl_convert", ".png").svg_to_png(svg, scale=scale))
+    return convert([svg], (width * scale, height * scale), "png")
 
 
 def to_pdf(svg: str) -> bytes:
@@ -57,5 +78,5 @@ def to_pdf(svg: str) -> bytes:
     page_width, page_height = (max(side, longer / MOST_STRETCH) for side in (width, height))
     view = ((width - page_width) / 2, (height - page_height) / 2, page_width, page_height)
     scale = min(1.0, MOST_POINTS / longer)
-    page = resized(svg, page_width * scale, page_height * scale, view)
-    return bytes(from_the_extra("vl_convert", ".pdf").svg_to_pdf(page))
+    size = (page_width * scale, page_height * scale)
+    return convert([resized(svg, *size, view)], size, "pdf")

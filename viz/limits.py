@@ -20,12 +20,12 @@ MATRICES = 'Use viz.draw(loss, view="matrices"), which has a box for each layer.
 LESS = "Draw the loss of one row, a shorter sequence or a smaller model."
 
 # The converter's time is estimated from what a picture holds. No clock is read, so every machine
-# saves and refuses the same pictures. The rates were measured with vl-convert 1.9.
+# saves and refuses the same pictures. The rates were measured with Typst 0.15.
 MOST_SECONDS = 7
-SECONDS_PER_TEXT, SECONDS_PER_CHARACTER = 400e-6, 90e-6
+SECONDS_PER_TEXT, SECONDS_PER_CHARACTER = 60e-6, 14e-6
 SECONDS_PER_PIXEL = 0.01e-6
-SECONDS_PER_DASH, DASH_LENGTH = 2.5e-6, 7
-SECONDS_PER_ROW, SECONDS_PER_COLUMN = 0.7e-6, 0.15e-6  # of pixels, for each line that crosses it
+SECONDS_PER_DASH, DASH_LENGTH = 0.6e-6, 7
+SECONDS_PER_ROW, SECONDS_PER_COLUMN = 0.18e-6, 0.04e-6  # of pixels, for each line crossing it
 
 
 def fits_operations(nodes: int, edges: int) -> bool:

@@ -9,8 +9,7 @@ from . import measure, palette
 from .measure import INSET, ROW
 
 SANS = "Arial, Helvetica, 'Liberation Sans', sans-serif"
-# The PNG and PDF converter drops text whose fonts are all missing, but brings Liberation Sans.
-SERIF = "'Times New Roman', Times, 'Liberation Serif', serif, 'Liberation Sans'"
+SERIF = "'Times New Roman', Times, 'Liberation Serif', serif"
 
 
 class Colours(Enum):

@@ -87,7 +87,7 @@ def test_a_failed_save_leaves_the_old_file_whole(net, tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(OSError, match=r"old\.png: No space left"):
         patch.setattr(type(old), "write_bytes", disk_fills)
         picture.save(old)
-    monkeypatch.setitem(sys.modules, "vl_convert", None)
+    monkeypatch.setitem(sys.modules, "typst", None)
     with pytest.raises(ImportError, match="export extra"):
         picture.save(old)
     with pytest.raises(OSError, match="folder that exists"):

@@ -8,11 +8,11 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-import vl_convert
 from matplotlib.image import imread
 
 import viz
 from micrograd_course import Value, dot, lecture, nn
+from viz import export
 
 from ..conftest import needs
 
@@ -37,12 +37,11 @@ def converted(monkeypatch):
     """Stands in for the converter, and lists the size of each file that it is asked for."""
     sizes = []
 
-    def convert(svg, scale=1):
-        sizes.append([side * scale for side in size(svg)])
+    def convert(svgs, size, format):
+        sizes.append(list(size))
         return b""
 
-    monkeypatch.setattr(vl_convert, "svg_to_png", convert)
-    monkeypatch.setattr(vl_convert, "svg_to_pdf", convert)
+    monkeypatch.setattr(export, "convert", convert)
     return sizes
 
 
@@ -53,7 +52,7 @@ def test_a_png_has_twice_the_svgs_resolution(tmp_path):
 
 
 def test_a_png_of_thousands_of_lines_has_the_svgs_own_resolution(converted, tmp_path):
-    picture = network(50, 50, 40, 1)
+    picture = network(80, 80, 40, 1)
     picture.save(tmp_path / "a.png")
     assert converted == [size(picture.svg)]
 
@@ -65,7 +64,7 @@ def test_a_graph_of_over_a_thousand_nodes_is_shrunk(converted, tmp_path, suffix,
 
 
 def test_too_much_text_is_refused_before_any_conversion(converted, tmp_path):
-    picture = network(2500, 1)
+    picture = network(12_000, 1)
     for suffix in ("png", "pdf"):
         with pytest.raises(
             ValueError, match=rf"too large to save as \.{suffix}.*limit is 7.*\.svg"
@@ -76,7 +75,7 @@ def test_too_much_text_is_refused_before_any_conversion(converted, tmp_path):
 
 @pytest.mark.parametrize(
     "draw",
-    [lambda: network(100, 100, 1), lambda: viz.draw(sum([Value(2)] * 600) * 0, "operations")],
+    [lambda: network(130, 130, 1), lambda: viz.draw(sum([Value(2)] * 1400) * 0, "operations")],
     ids=["steep lines", "long dashed lines"],
 )
 def test_too_many_lines_are_refused_as_png_but_not_as_pdf(converted, tmp_path, draw):
@@ -123,8 +122,8 @@ def test_pdflatex_includes_a_long_picture_as_it_is_and_scaled(tmp_path, draw):
     assert re.findall("^!.*", log, re.MULTILINE) == [] and (tmp_path / "slides.pdf").exists()
 
 
-@pytest.mark.parametrize(("inputs", "fits"), [(1000, True), (1600, False)])
-def test_the_limit_on_text_lies_at_a_neuron_of_some_1400_inputs(converted, tmp_path, inputs, fits):
+@pytest.mark.parametrize(("inputs", "fits"), [(8000, True), (10_000, False)])
+def test_the_limit_on_text_lies_at_a_neuron_of_some_9000_inputs(converted, tmp_path, inputs, fits):
     with nullcontext() if fits else pytest.raises(ValueError, match="too large"):
         network(inputs, 1).save(tmp_path / "a.pdf")
     assert len(converted) == fits

@@ -3,12 +3,15 @@
 import re
 from xml.etree import ElementTree
 
-import vl_convert
-
 import viz
 from micrograd_course import nn
+from viz.export import convert, size_of
 
 from .reading import having, tagged
+
+
+def png(svg):
+    return convert([svg], size_of(svg), "png")
 
 
 def wide():
@@ -24,7 +27,7 @@ def test_on_a_slide_no_number_of_the_worked_example_is_under_13_px(net):
 
 def test_names_are_drawn_where_there_is_no_serif_font(net):
     svg = re.sub(r"Times|Liberation Serif|(?<= )serif", "Absent", viz.draw(net.loss).svg)
-    assert vl_convert.svg_to_png(svg) != vl_convert.svg_to_png(svg.replace(">w<", ">q<"))
+    assert png(svg) != png(svg.replace(">w<", ">q<"))
 
 
 def test_text_made_of_spans_is_anchored_at_its_start(net):
@@ -36,7 +39,7 @@ def test_text_made_of_spans_is_anchored_at_its_start(net):
 def test_a_png_does_not_ask_to_be_pointed_at():
     svg = viz.draw(nn.MLP(6, [6, 1], seed=0)([1] * 6), "neurons").svg
     without = svg.replace("Point at an edge", "")
-    assert without != svg and vl_convert.svg_to_png(svg) == vl_convert.svg_to_png(without)
+    assert without != svg and png(svg) == png(without)
 
 
 def test_pointing_near_an_edge_lights_it_up_in_that_picture_only(tab):

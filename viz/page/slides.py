@@ -1,6 +1,5 @@
 """Slides: a 16:9 page of PDF for each step of both passes."""
 
-import io
 from collections.abc import Iterator
 from contextlib import closing
 from html import escape
@@ -11,7 +10,7 @@ from micrograd_course.teach.explanation import Explanation
 from micrograd_course.text.notation import typeset_number
 
 from .. import palette
-from ..export import from_the_extra
+from ..export import convert
 from .steps import Phase, Step, steps_of
 from .still import Still
 from .typesetting import typeset
@@ -28,14 +27,14 @@ def slides(svg: str, record: Record) -> bytes:
             f"This graph has {len(steps):,} steps, and the limit for slides is {MOST_SLIDES}. "
             "Save it as .html, or draw a smaller one."
         )
-    converter, pypdf = (from_the_extra(module, "slides") for module in ("vl_convert", "pypdf"))
-    deck, file = pypdf.PdfWriter(), io.BytesIO()
-    with closing(Progress(len(steps), "slide")) as progress:
-        for done, slide in enumerate(slides_as_svg(svg, record), 1):
-            deck.append(io.BytesIO(converter.svg_to_pdf(slide)))
+    return convert(_with_progress(slides_as_svg(svg, record), len(steps)), PAGE, "pdf")
+
+
+def _with_progress(svgs: Iterator[str], count: int) -> Iterator[str]:
+    with closing(Progress(count, "slide")) as progress:
+        for done, svg in enumerate(svgs, 1):
+            yield svg
             progress.show(done)
-    deck.write(file)
-    return file.getvalue()
 
 
 def slides_as_svg(svg: str, record: Record) -> Iterator[str]:

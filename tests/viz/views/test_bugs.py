@@ -83,7 +83,7 @@ def test_a_report_with_no_bug_says_so():
 )
 def test_it_saves_in_every_format(tmp_path, bugs, suffix, start):
     if suffix in ("png", "pdf"):
-        pytest.importorskip("vl_convert")
+        pytest.importorskip("typst")
     path = viz.draw(Report("Mine", bugs)).save(tmp_path / f"bug.{suffix}")
     assert path.read_bytes().startswith(start)
 
