@@ -1,5 +1,6 @@
 """draw, draw_dot and step_through: choose a view, and make its picture."""
 
+from functools import cached_property
 from typing import Any
 
 from micrograd_course.attribute_paths import paths_of
@@ -9,18 +10,11 @@ from micrograd_course.record import Record
 from micrograd_course.teach.engines.report import Bug, Report
 from micrograd_course.text.notation import printable
 from micrograd_course.tracing.batch import BatchLoss
-from micrograd_course.tracing.worked import worked_graph
+from micrograd_course.tracing.worked import Worked, worked_graph
 
 from . import palette
 from .layout.columns import DIRECTIONS, lay_out
-from .limits import (
-    MATRICES,
-    MOST_NEURON_EDGES,
-    check_size,
-    fits_operations,
-    nodes_within_limit,
-    size_of,
-)
+from .limits import MATRICES, MOST_NEURON_EDGES, check_size, graph_size, nodes_within_limit
 from .page.stepper import Page
 from .picture import Picture, checked_suffix
 from .scene import Scene
@@ -33,6 +27,8 @@ from .views.operations import FORWARD, boxes_and_arrows, operations_scene
 
 LEGIBLE = 45  # nodes; a graph with more is drawn neuron by neuron, or as matrices
 MOST_ACROSS = 4  # steps of the matrix view that fit side by side
+TIMEOUT = 60  # seconds
+LONGEST_TITLE = 120  # characters
 
 
 def draw(
@@ -40,7 +36,7 @@ def draw(
     view: str | None = None,
     *,
     title: str = "",
-    timeout: float = 60,
+    timeout: float = TIMEOUT,
 ) -> Picture:
     """A picture of both passes, with the gradients of `loss`. No .grad is read or changed.
 
@@ -62,30 +58,44 @@ def draw(
     check_root(loss, "viz.draw")
     if view not in (None, "operations", "neurons", "matrices"):
         raise ValueError(f'view is "operations", "neurons" or "matrices", not {view!r}.')
-    nodes = nodes_within_limit(loss, as_matrices=view in (None, "matrices"))
-    record = Record(loss, "viz.draw")
-    if view is None and len(nodes) <= LEGIBLE:
-        view = "operations"
-    if view is None and _is_one_network(record):
-        view = "neurons"
-    if view in (None, "matrices"):
-        worked = worked_graph(record)
+    nodes_within_limit(loss, as_matrices=view in (None, "matrices"))
+    graph = _Graph(Record(loss, "viz.draw"))
+    view = view or graph.legible_view()
+    if view == "matrices":
+        return _draw_matrices(matrices_scene(graph.worked, loss.label), title, timeout)
+    return _draw_nodes(graph, view, title, timeout)
+
+
+class _Graph:
+    """A recorded graph. What is worked out to choose its view is kept for drawing that view."""
+
+    def __init__(self, record: Record) -> None:
+        self.record = record
+        self.size = graph_size(record.nodes)
+
+    @cached_property
+    def network(self) -> Network:
+        return Network(self.record)
+
+    @cached_property
+    def worked(self) -> Worked:
+        return worked_graph(self.record)
+
+    def legible_view(self) -> str:
+        nodes = len(self.record.nodes)
+        if nodes <= LEGIBLE:
+            return "operations"
+        if self.size.edges <= MOST_NEURON_EDGES and self.network.is_whole_model:
+            return "neurons"
         # Where few nodes are alike, matrices would only hide the local derivatives.
-        gains_little = 3 * len(worked.plan.steps) > len(nodes)
-        if view or not (gains_little and fits_operations(*size_of(nodes))):
-            return _draw_matrices(matrices_scene(worked, loss.label), title, timeout)
-    return _draw_nodes(record, view or "operations", title, timeout)
+        few_are_alike = nodes < 3 * len(self.worked.plan.steps)
+        return "operations" if few_are_alike and self.size.fits_operations else "matrices"
 
 
-def _is_one_network(record: Record) -> bool:
-    """Whether the neuron view has room for the graph, and would leave no layer of it out."""
-    return size_of(record.nodes)[1] <= MOST_NEURON_EDGES and Network(record).is_whole_model
-
-
-def _draw_nodes(record: Record, view: str, title: str, timeout: float) -> Picture:
+def _draw_nodes(graph: _Graph, view: str, title: str, timeout: float) -> Picture:
+    record, network = graph.record, graph.network
     unlabelled = {x for x in record.nodes if not x.op and not x.label}
     record.label |= paths_of(unlabelled)
-    network = Network(record)
     if view == "neurons":
         if network.runs == 0:
             raise ValueError(f"This graph holds no neurons of nn. {MATRICES}")
@@ -95,11 +105,16 @@ def _draw_nodes(record: Record, view: str, title: str, timeout: float) -> Pictur
             )
         scene = neurons_scene(network)
     else:
-        check_size(*size_of(record.nodes))
+        check_size(graph.size)
         scene = operations_scene(network)
         lay_out(scene, timeout)
-    scene.title = printable(title, 120) or scene.title
+    _retitle(scene, title)
     return Picture(scene, record)
+
+
+def _retitle(scene: Scene, title: str) -> None:
+    if title:
+        scene.title = printable(title, LONGEST_TITLE)
 
 
 def _draw_matrices(scene: Scene, title: str, timeout: float) -> Picture:
@@ -107,14 +122,14 @@ def _draw_matrices(scene: Scene, title: str, timeout: float) -> Picture:
     steps = [box for box in scene.boxes if box.operation]
     direction = "LR" if len(steps) <= MOST_ACROSS else "TB"
     lay_out(scene, timeout, direction)
-    scene.title = printable(title, 120) or scene.title
+    _retitle(scene, title)
     return Picture(scene, None, direction)
 
 
 def _draw_bug(found: Report | Bug, title: str, timeout: float) -> Picture:
     """From the top down, as the lines of its code run. Its wide boxes then fit a narrow screen."""
     scene = report_scene(found) if isinstance(found, Report) else bug_scene(found)
-    scene.title = printable(title, 120) or scene.title
+    _retitle(scene, title)
     if scene.boxes:
         lay_out(scene, timeout, "TB")
     return Picture(scene, None, "TB")
@@ -123,17 +138,18 @@ def _draw_bug(found: Report | Bug, title: str, timeout: float) -> Picture:
 def step_through(loss: Value, view: str | None = None) -> Page:
     """The page that steps through both passes. It shows itself in a notebook."""
     check_root(loss, "viz.step_through")
-    if view == "matrices":
-        raise ValueError('A page steps through view="operations" or "neurons", not "matrices".')
-    if view is None:
-        is_large = len(nodes_within_limit(loss)) > LEGIBLE
-        is_network = is_large and Network(Record(loss, "viz.step_through")).runs == 1
-        view = "neurons" if is_network else "operations"
-    return draw(loss, view).page()
+    if view not in (None, "operations", "neurons"):
+        raise ValueError(f'A page steps through view="operations" or "neurons", not {view!r}.')
+    nodes_within_limit(loss)
+    graph = _Graph(Record(loss, "viz.step_through"))
+    view = view or graph.legible_view()
+    if view == "matrices":  # which have no page, so take the next most compact view
+        view = "neurons" if graph.network.runs == 1 else "operations"
+    return _draw_nodes(graph, view, title="", timeout=TIMEOUT).page()
 
 
 def draw_dot(
-    root: Any, format: str = "svg", rankdir: str = "LR", *, timeout: float = 60
+    root: Any, format: str = "svg", rankdir: str = "LR", *, timeout: float = TIMEOUT
 ) -> Picture:
     """micrograd's call: draw any engine's graph, with the .grad that each node holds now."""
     checked_suffix(f"graph.{format}")
@@ -141,9 +157,10 @@ def draw_dot(
         raise ValueError(f"rankdir is one of {', '.join(DIRECTIONS)}, not {rankdir!r}.")
     if isinstance(root, Value):
         nodes = nodes_within_limit(root)
-        check_size(*size_of(nodes))
-        name, stored = {n: str(n.label or "") for n in nodes}, {n: n.grad for n in nodes}
-        boxes, arrows = boxes_and_arrows(nodes, name, stored, dict.fromkeys(nodes, 0))
+        check_size(graph_size(nodes))
+        name = {node: str(node.label or "") for node in nodes}
+        stored = {node: node.grad for node in nodes}
+        boxes, arrows = boxes_and_arrows(nodes, name, stored, band=dict.fromkeys(nodes, 0))
         for arrow in arrows:
             arrow.dead = False  # a stored 0 may only mean that backward() has not run
     else:

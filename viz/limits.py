@@ -2,6 +2,7 @@
 
 import math
 from itertools import pairwise
+from typing import NamedTuple
 
 from micrograd_course.engine import Value, order
 from micrograd_course.record import with_leaves
@@ -28,12 +29,25 @@ SECONDS_PER_DASH, DASH_LENGTH = 0.6e-6, 7
 SECONDS_PER_ROW, SECONDS_PER_COLUMN = 0.18e-6, 0.04e-6  # of pixels, for each line crossing it
 
 
-def fits_operations(nodes: int, edges: int) -> bool:
-    return nodes <= MOST_NODES and edges <= MOST_EDGES
+class GraphSize(NamedTuple):
+    """How many boxes and arrows the operations view has."""
+
+    nodes: int
+    edges: int
+
+    @property
+    def fits_operations(self) -> bool:
+        return self.nodes <= MOST_NODES and self.edges <= MOST_EDGES
 
 
-def check_size(nodes: int, edges: int) -> None:
-    if not fits_operations(nodes, edges):
+def graph_size(nodes: list[Value]) -> GraphSize:
+    inputs = [x for node in nodes for x in node.inputs]
+    constants = [x for x in inputs if not isinstance(x, Value)]
+    return GraphSize(len(nodes) + len(constants), len(inputs))
+
+
+def check_size(size: GraphSize) -> None:
+    if not size.fits_operations:
         raise ValueError(
             f"This graph is too large to draw node by node: the limit is {MOST_NODES:,} nodes and "
             f"{MOST_EDGES:,} edges. {MATRICES}"
@@ -59,6 +73,8 @@ _TOO_LARGE_FOR_NODES = (
 
 
 class _Limited(set[Value]):
+    """The nodes that a walk has seen. It ends the walk with an error once there are too many."""
+
     def __init__(self, most_edges: int, refusal: str) -> None:
         self.edges_left, self.refusal = most_edges, refusal
 
@@ -86,12 +102,6 @@ def rows_within_limit(plan: Plan) -> int:
     if not rows:
         raise ValueError(_TOO_LARGE_FOR_MATRICES)
     return rows
-
-
-def size_of(nodes: list[Value]) -> tuple[int, int]:
-    """How many boxes and arrows the operations view has."""
-    inputs = [x for node in nodes for x in node.inputs]
-    return len(nodes) + sum(not isinstance(x, Value) for x in inputs), len(inputs)
 
 
 def check_export(seconds: float, suffix: str) -> None:

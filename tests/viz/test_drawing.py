@@ -7,6 +7,8 @@ import pytest
 
 import viz
 from micrograd_course import Value, dot, lecture, losses, nn
+from viz import drawing
+from viz.views.network import Network
 
 from ..conftest import HOSTILE_LABELS
 from .reading import boxes, having, words
@@ -131,3 +133,27 @@ def test_a_network_without_biases(view):
     loss = nn.MLP(2, [2, 1], bias=False, seed=0)([1, 2]) ** 2
     names = set(boxes(viz.draw(loss, view).svg))
     assert {"h1", "h2", "ŷ"} <= names and not any(name.startswith("b") for name in names)
+
+
+def neuron_after_a_chain():
+    x = Value(0.5)
+    for _ in range(50):
+        x = x.tanh()
+    return nn.MLP(1, [1], seed=0)([x])
+
+
+@pytest.mark.parametrize(
+    "graph", [lambda: rows_loss(1), lambda: nn.MLP(6, [6, 1])([1] * 6), neuron_after_a_chain]
+)
+def test_the_page_has_the_view_that_draw_chooses(graph):
+    loss = graph()
+    page = viz.step_through(loss).html
+    assert page.count('<g class="node') == viz.draw(loss).svg.count('<g class="node')
+
+
+def test_the_network_is_found_once(monkeypatch):
+    found = []
+    monkeypatch.setattr(drawing, "Network", lambda record: found.append(record) or Network(record))
+    for show in (viz.draw, viz.step_through):
+        show(nn.MLP(6, [6, 1])([1] * 6))
+    assert len(found) == 2

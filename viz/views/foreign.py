@@ -8,7 +8,7 @@ from typing import Any
 
 from micrograd_course.text.notation import printable
 
-from ..limits import check_size
+from ..limits import GraphSize, check_size
 from ..scene import NO_NODE, Arrow, Box, Kind, Row
 
 NUMBER = ("data", "val", "value")
@@ -71,7 +71,7 @@ def _walk(
             inputs = [x for x, _ in edges[id(node)] if not _is_plain(x)]
             edge_count += len(edges[id(node)])
             constants += len(edges[id(node)]) - len(inputs)
-            check_size(len(edges) + constants, edge_count)
+            check_size(GraphSize(len(edges) + constants, edge_count))
             stack += [(node, True), *((x, False) for x in reversed(inputs))]
         elif id(node) not in done:
             raise ValueError("This graph has a cycle: some node is computed from itself.")
