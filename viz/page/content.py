@@ -3,9 +3,7 @@
 Numbers lie in slots: one for each node in the record's order, and then one for each constant.
 """
 
-from collections.abc import Iterable
-
-from micrograd_course import loss_rules, ops
+from micrograd_course import ops
 from micrograd_course.engine import Value
 from micrograd_course.record import Record
 from micrograd_course.roles import Role
@@ -17,17 +15,16 @@ from micrograd_course.text.mathml import MATHML
 from micrograd_course.text.precedence import SYNTAX, Binding, label_binding
 from micrograd_course.text.styles import SIGNS, TEXT
 
-from ..views.targets import LOSSES
+from ..views.targets import LOSSES, target_label
 from . import listings
 from .plain import Json, placeholder, plain_formula, plain_number
 from .steps import steps_of
 
 
-def page_content(record: Record, softmax_sizes: Iterable[int] = ()) -> Json:
-    """The data that the scripts read. `softmax_sizes` are those that the picture shows."""
+def page_content(record: Record) -> Json:
+    """The data that the scripts read."""
     content = _Content(record)
     slot = content.slot
-    sizes = {len(n.inputs) // 2 for n in record.nodes if n.op is loss_rules.CROSS_ENTROPY}
     return {
         "operations": content.operations,
         "forms": content.forms,
@@ -38,7 +35,6 @@ def page_content(record: Record, softmax_sizes: Iterable[int] = ()) -> Json:
         "steps": [[step.phase, slot.get(step.node), step.use] for step in steps_of(record)],
         "whyReplay": content.why_replay,
         "functions": listings.functions(),
-        "softmax": {size: listings.softmax(size) for size in sorted({*sizes, *softmax_sizes})},
         "descent": listings.descent(),
         "notation": _notation(),
     }
@@ -75,7 +71,7 @@ class _Content:
         slot, outputs = len(self.values), len(node.inputs) // 2
         self.values.append(x)
         if node.op in LOSSES and position >= outputs:
-            label = notation.indexed("y", [position - outputs + 1] if outputs > 1 else [])
+            label = target_label(position - outputs + 1, outputs)
             of_which = f" in {self.record.name[node]}" if self._losses > 1 else ""
             self.names[slot] = _name(f"target {label}{of_which}")
             self.targets.append(slot)

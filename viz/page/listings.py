@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from micrograd_course import ops
-from micrograd_course.elementary import Number, each, exp, largest, total
+from micrograd_course.elementary import Number
 from micrograd_course.engine import Value
 from micrograd_course.optim import SGD
 from micrograd_course.tracing.instructions import ENTRYWISE, Buffer, Listing, Span
@@ -45,18 +45,6 @@ def functions() -> Json:
     """The functions that a printed local derivative may call, for checking its digits."""
     called = (ops.EXP, ops.LOG, ops.SIN, ops.COS, ops.SIGN, ops.SIGMOID)
     return {op.name: rules_of(op, [None])["forward"] for op in called}
-
-
-def softmax(count: int) -> Json:
-    """From so many logits to their probabilities."""
-
-    def probabilities(*logits: Number) -> Sequence[Number]:
-        top = largest(logits)
-        powers = each(lambda z: exp(z - top), logits)
-        normaliser = total(powers)
-        return [power / normaliser for power in powers]
-
-    return _listing(probabilities, [None] * count)
 
 
 def descent() -> Json:

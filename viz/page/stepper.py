@@ -18,7 +18,6 @@ from .joining import joined
 from .slides import slides
 
 _TOOLTIP = re.compile("<title>[^<]*</title>")  # the page writes its own, from what is known so far
-_LOGITS = re.compile('<[^<>]* data-logits="([^"]*)"')
 
 
 class Page:
@@ -29,8 +28,7 @@ class Page:
 
     @cached_property
     def html(self) -> str:
-        softmax_sizes = [len(logits.split()) for logits in _LOGITS.findall(self._svg)]
-        content = page_content(self._record, softmax_sizes)
+        content = page_content(self._record)
         data = json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
         page, style = (
             resources.files("viz.page").joinpath(f"stepper.{suffix}").read_text(encoding="utf-8")

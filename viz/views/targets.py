@@ -32,21 +32,32 @@ def targets_and_shares(record: Record, index: Mapping[Value, int]) -> tuple[list
         return Row(NO_NODE, x, None, label)
 
     losses = [node for node in record.nodes if node.op in LOSSES]
-    targets = [y for loss in losses for y in halves(loss.inputs)[1]]
     if len(losses) == 1 and losses[0].op is rules.CROSS_ENTROPY:
-        logits = halves(losses[0].inputs)[0]
+        (loss,) = losses
+        logits, targets, _ = halves(loss.inputs)
         if all(isinstance(z, Value) for z in logits):
-            is_gradient = losses[0] is record.root and all(len(record.uses[z]) == 1 for z in logits)
-            shares = _softmax([record.value[z] for z in logits])
-            classes = zip(logits, shares, targets)
+            is_gradient = loss is record.root and all(len(record.uses[z]) == 1 for z in logits)
+            classes = zip(logits, _probabilities(loss), targets)
             return [], [Share(row(z), p, row(y), is_gradient) for z, p, y in classes]
-    labels = [indexed("y", [i] if len(targets) > 1 else []) for i in range(1, len(targets) + 1)]
-    given = [(y, label) for y, label in zip(targets, labels) if not (isinstance(y, Value) and y.op)]
-    return [row(y, label) for y, label in given], []
+
+    targets = []
+    for loss in losses:
+        _, own_targets, _ = halves(loss.inputs)
+        targets += own_targets
+    rows = []
+    for i, y in enumerate(targets, 1):
+        is_computed = isinstance(y, Value) and y.op is not None
+        if not is_computed:
+            rows.append(row(y, target_label(i, len(targets))))
+    return rows, []
 
 
-def _softmax(logits: list[float]) -> list[float]:
-    top = max(logits)
-    powers = [math.exp(z - top) for z in logits]
-    total = sum(powers)
-    return [power / total for power in powers]
+def target_label(number: int, count: int) -> str:
+    """y₁, y₂, ..., or just y if there is only one."""
+    return indexed("y", [number] if count > 1 else [])
+
+
+def _probabilities(cross_entropy: Value) -> list[float]:
+    """The loss is -Σ y log p, so its local derivative for each target y is -log p."""
+    _, to_targets, _ = halves(cross_entropy.slopes)
+    return [math.exp(-slope) for slope in to_targets]

@@ -1,5 +1,4 @@
 // The graph of content.py, and both passes over it.
-import { run } from "./interpreter.js";
 import { evaluate } from "./operation.js";
 
 /** The chain rule for one edge. A slope of 0 passes 0, even if upstream is infinite. */
@@ -64,7 +63,14 @@ export class Graph {
     return { values, slopes, gradients, share };
   }
 
-  softmax(pass, logits) {
-    return run(this.data.softmax[logits.length], logits.map((z) => pass.values[z]));
+  isCrossEntropy(node) {
+    const form = this.form(node);
+    return form.builtIn && form.name === "cross_entropy";
+  }
+
+  /** A cross-entropy's p for class i. Its local derivative for that class's target is −log p. */
+  probability(pass, loss, i) {
+    const classes = this.inputs(loss).length / 2;
+    return Math.exp(-pass.slopes[loss][classes + i]);
   }
 }

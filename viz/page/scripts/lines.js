@@ -117,10 +117,10 @@ export class Lines {
   softmaxError(node, use) {
     const { graph, pass } = this;
     const { user, position } = graph.uses[node][use];
-    const [form, inputs] = [graph.form(user), graph.inputs(user)];
+    const inputs = graph.inputs(user);
     const classes = inputs.length / 2;
-    if (!form.builtIn || form.name !== "cross_entropy" || position >= classes) return [];
-    const p = graph.softmax(pass, inputs.slice(0, classes))[position];
+    if (!graph.isCrossEntropy(user) || position >= classes) return [];
+    const p = graph.probability(pass, user, position);
     const y = pass.values[inputs[classes + position]];
     const entry = (letter) => ({ markup: `<msub><mi>${letter}</mi><mn>${position + 1}</mn></msub>` });
     const stated = [minus(entry("p"), entry("y"))];

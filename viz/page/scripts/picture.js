@@ -14,6 +14,7 @@ export class Picture {
     const cells = (kind) => all(svg, `.${kind}[data-node]:not(.derived *)`).map((text) => new Cell(text));
     this.values = [...cells("value"), ...this.targetCells()];
     this.gradients = cells("gradient");
+    this.crossEntropy = graph.operations.find((node) => graph.isCrossEntropy(node));
     this.probabilities = all(svg, ".derived[data-logits]").map((row) => {
       const logits = listed(row.dataset.logits).map(Number);
       const place = logits.indexOf(Number(row.dataset.softmaxOf));
@@ -51,7 +52,8 @@ export class Picture {
     for (const cell of this.values) cell.show(shown(known.value(cell.node)));
     for (const cell of this.gradients) cell.show(shown(known.gradient(cell.node)));
     for (const { cell, logits, place } of this.probabilities) {
-      cell.show(logits.every(known.hasValue) ? typeset(graph.softmax(pass, logits)[place]) : null);
+      const p = graph.probability(pass, this.crossEntropy, place);
+      cell.show(logits.every(known.hasValue) ? typeset(p) : null);
     }
     for (const shape of this.shapes) if (shape.edges.length) this.paintArrow(shape, known);
     for (const unit of this.units) {
