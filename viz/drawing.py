@@ -1,6 +1,7 @@
 """draw, draw_dot and step_through: choose a view, and make its picture."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any
 
 from micrograd_course.attribute_paths import paths_of
@@ -14,6 +15,7 @@ from micrograd_course.tracing.worked import Worked, worked_graph
 
 from . import palette
 from .layout.columns import DIRECTIONS, lay_out
+from .layout.grid import lay_out_grid
 from .limits import MATRICES, MOST_NEURON_EDGES, check_size, graph_size, nodes_within_limit
 from .page.stepper import Page
 from .picture import Picture, checked_suffix
@@ -96,6 +98,7 @@ def _draw_nodes(graph: _Graph, view: str, title: str, timeout: float) -> Picture
     record, network = graph.record, graph.network
     unlabelled = {x for x in record.nodes if not x.op and not x.label}
     record.label |= paths_of(unlabelled)
+    layout: Callable[[Scene], None]
     if view == "neurons":
         if network.runs == 0:
             raise ValueError(f"This graph holds no neurons of nn. {MATRICES}")
@@ -104,12 +107,14 @@ def _draw_nodes(graph: _Graph, view: str, title: str, timeout: float) -> Picture
                 f"This view shows each neuron once, but one ran {network.runs:,} times. {MATRICES}"
             )
         scene = neurons_scene(network)
+        layout = lay_out_grid  # which that view has run: its legend says what found no room
     else:
         check_size(graph.size)
         scene = operations_scene(network)
-        lay_out(scene, timeout)
+        layout = partial(lay_out, timeout=timeout)
+        layout(scene)
     _retitle(scene, title)
-    return Picture(scene, record)
+    return Picture(scene, Page(scene, record, layout))
 
 
 def _retitle(scene: Scene, title: str) -> None:

@@ -14,6 +14,7 @@ LABEL_SIZE = 16  # of the name of a row
 SCRIPT = 0.68  # the size of a script, against its base
 HEADING, ROW, PILL = 27, 24, 20  # heights
 INSET = 3  # between a box's border and its cells
+CELL_PADDING = 10  # how much wider a cell is than its number
 SIDE, SIGN = 46, 20  # in a comparison, the widths of its label and of its = or ≠
 COLUMN_TITLES = 16  # the height of the words above comparisons, and of the flag below one
 
@@ -89,7 +90,9 @@ def off_mark(box: Box) -> str:
 
 def cell_width(rows: list[Row], size: float = NUMBER_SIZE) -> float:
     numbers = [x for row in rows for x in (row.value, row.gradient) if x is not None]
-    return max(30, rows[0].room, *(text_width(typeset_number(x), size) + 10 for x in numbers))
+    return max(
+        30, rows[0].room, *(text_width(typeset_number(x), size) + CELL_PADDING for x in numbers)
+    )
 
 
 def side_width(box: Box) -> float:
@@ -119,7 +122,8 @@ def box_size(box: Box) -> tuple[float, float]:
         return cells, ROW + INSET
     if box.shares:
         numbers = [x for share in box.shares for x in share_numbers(share)]
-        cell = max(50, *(text_width(typeset_number(x), NUMBER_SIZE) + 10 for x in numbers))
+        widest = max(text_width(typeset_number(x), NUMBER_SIZE) for x in numbers)
+        cell = max(50, box.rows[0].room, widest + CELL_PADDING)
         columns = len(share_numbers(box.shares[0]))
         cells = max(cells, side_width(box) + columns * (cell + INSET) + INSET)
     height = HEADING + table_height(box) + ROW * len(box.rows)
@@ -128,7 +132,7 @@ def box_size(box: Box) -> tuple[float, float]:
 
 def _compared_size(box: Box) -> tuple[float, float]:
     numbers = [x for line in box.comparisons for x in (line.theirs, line.right)]
-    cell = max(42, *(text_width(x, NUMBER_SIZE) + 10 for x in numbers))
+    cell = max(42, *(text_width(x, NUMBER_SIZE) + CELL_PADDING for x in numbers))
     width = max(SIDE + 2 * cell + SIGN + 2 * INSET, heading_width(box) + 14)
     flag = COLUMN_TITLES if box.is_flagged else 0
     return width, HEADING + COLUMN_TITLES + ROW * len(box.comparisons) + flag + INSET

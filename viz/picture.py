@@ -7,7 +7,6 @@ from html import escape
 from pathlib import Path
 
 from micrograd_course import files
-from micrograd_course.record import Record
 
 from . import notebook
 from .dot_source import to_dot
@@ -31,9 +30,10 @@ class Picture:
     """What `draw` and `draw_dot` return."""
 
     def __init__(
-        self, scene: Scene, record: Record | None, direction: str = "LR", format: str = "svg"
+        self, scene: Scene, page: Page | None, direction: str = "LR", format: str = "svg"
     ) -> None:
-        self._scene, self._record, self._direction, self.format = scene, record, direction, format
+        self._scene, self._page, self._direction = scene, page, direction
+        self.format = format
 
     @cached_property
     def svg(self) -> str:
@@ -46,11 +46,11 @@ class Picture:
 
     def page(self) -> Page:
         """The page that steps through both passes."""
-        if self._record is None:
+        if self._page is None:
             raise ValueError(
                 "A step-through page needs viz.step_through(loss), with a Value of ours."
             )
-        return Page(self._scene.title, self.svg, self._record)
+        return self._page
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Save as .svg, .png, .pdf, .dot, or .html (the step-through page, if the view has one)."""

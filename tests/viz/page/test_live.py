@@ -135,3 +135,17 @@ def test_a_rule_that_only_python_can_run_leaves_a_replay(tab, tmp_path, forward,
     assert page.text_content("#line") == "v1=atan(x)=atan(1)=0.7854"
     page.keyboard.press("End")
     assert visible(page, "gradient") == ["1", "2", "1"]
+
+
+@pytest.mark.parametrize("view", ["operations", "neurons"])
+def test_numbers_that_descent_makes_longer_fit_their_cells_unsqueezed(tab, net, tmp_path, view):
+    page = opened(tab, net.loss, tmp_path, view)
+    page.keyboard.press("End")
+    with_panel(page).fill("#rate", "0.02")
+    cramped = """all => all.filter(text => text.hasAttribute("textLength")
+        || text.getBBox().width > text.previousElementSibling.getBBox().width
+    ).map(text => text.textContent)"""
+    for steps in (2, 100):
+        page.eval_on_selector("#descend", f"b => {{ for (let i = 0; i < {steps}; i++) b.click() }}")
+        assert page.eval_on_selector_all("#stage .cell + text", cramped) == []
+    assert any("e−" in number for number in visible(page, "gradient"))

@@ -34,7 +34,7 @@ export function written(x, digits = DIGITS) {
 }
 
 /** With a true minus sign, for the picture and for sentences. */
-export const typeset = (x) => written(x).replaceAll("-", "−");
+export const typeset = (x, digits = DIGITS) => written(x, digits).replaceAll("-", "−");
 
 /** The number that a reader sees. */
 export const asShown = (x, digits = DIGITS) => (Number.isFinite(x) ? Number(written(x, digits)) : x);

@@ -1,10 +1,7 @@
 // Paints what is known so far onto the SVG.
 import { all, listed } from "./dom.js";
 import { edgeKey } from "./graph.js";
-import { typeset } from "./numbers.js";
-import { Cell, constantAt, nameTargetInCaption, shapesOf } from "./shapes.js";
-
-const shown = (x) => (x === null ? null : typeset(x));
+import { Cell, GrowingCell, constantAt, nameTargetInCaption, shapesOf } from "./shapes.js";
 
 export class Picture {
   constructor(svg, graph) {
@@ -42,18 +39,18 @@ export class Picture {
       if (box) nameTargetInCaption(box.element);
       if (!text) return [];
       text.dataset.node = slot;
-      return [new Cell(text)];
+      return [arrow ? new GrowingCell(text) : new Cell(text)];
     });
   }
 
   paint(known) {
     const { graph } = this;
     const { pass } = known;
-    for (const cell of this.values) cell.show(shown(known.value(cell.node)));
-    for (const cell of this.gradients) cell.show(shown(known.gradient(cell.node)));
+    for (const cell of this.values) cell.show(known.value(cell.node));
+    for (const cell of this.gradients) cell.show(known.gradient(cell.node));
     for (const { cell, logits, place } of this.probabilities) {
       const p = graph.probability(pass, this.crossEntropy, place);
-      cell.show(logits.every(known.hasValue) ? typeset(p) : null);
+      cell.show(logits.every(known.hasValue) ? p : null);
     }
     for (const shape of this.shapes) if (shape.edges.length) this.paintArrow(shape, known);
     for (const unit of this.units) {
@@ -70,8 +67,7 @@ export class Picture {
     if (!shape.slope) return;
     const [{ user, position }] = shape.edges;
     const slope = known.pass.slopes[user][position];
-    const words = slope < 0 ? `×(${typeset(slope)})` : `×${typeset(slope)}`;
-    shape.slope.show(known.hasValue(user) ? words : null);
+    shape.slope.show(known.hasValue(user) ? slope : null);
   }
 
   isKnownDead({ edges }, known) {

@@ -1,5 +1,6 @@
 // The parts of the SVG, each with the nodes and edges of the graph that it stands for.
 import { all, listed } from "./dom.js";
+import { DIGITS, typeset } from "./numbers.js";
 
 const BORDERS = 2;
 
@@ -9,6 +10,7 @@ export class Cell {
     this.text = text;
     this.node = Number(text.dataset.node);
     const before = text.previousElementSibling;
+    // A weight and its gradient share one frame, and have half of it each.
     const isOwnFrame = before?.tagName === "rect" && !text.matches(".pill .value");
     this.frame = isOwnFrame ? before : null;
     this.frame?.classList.add("cell", text.matches(".gradient") ? "of-gradient" : "of-value");
@@ -19,31 +21,49 @@ export class Cell {
     this.words = undefined;
   }
 
-  /** Null hides it. A number that has outgrown the cell is squeezed into it. */
-  show(words) {
+  /** Show a number. Null hides it. */
+  show(x) {
+    const words = x === null ? null : this.wordsFor(x);
     if (words === this.words) return;
     this.words = words;
     this.text.textContent = words ?? "";
     this.text.classList.toggle("unknown", words === null);
     this.frame?.classList.toggle("empty", words === null);
     for (const part of [this.text, this.frame]) part?.classList.toggle("zero", words === "0");
-    this.fit(words && words.length > this.drawn.length ? widthInEms(words) * this.size : 0);
   }
 
-  fit(width) {
-    if (width > this.room) {
-      this.text.setAttribute("textLength", this.room);
-      this.text.setAttribute("lengthAdjust", "spacingAndGlyphs");
-    } else this.text.removeAttribute("textLength");
+  /** A number too long for its cell, such as −1.234e−12, is given fewer digits. */
+  wordsFor(x) {
+    let digits = DIGITS;
+    while (digits > 1 && !this.fits(typeset(x, digits))) digits--;
+    return typeset(x, digits);
+  }
+
+  fits(words) {
+    return words === this.drawn || widthInEms(words) * this.size <= this.room;
   }
 }
 
-/** A local derivative stands alone on its arrow, so its frame can grow instead. */
-class Pill extends Cell {
-  fit(width) {
-    const outer = Math.max(this.room + BORDERS, width + this.size / 2);
-    this.frame.setAttribute("width", outer);
-    this.frame.setAttribute("x", Number(this.text.getAttribute("x")) - outer / 2);
+/** A number that has a frame to itself, such as a constant. The frame grows to hold all of it. */
+export class GrowingCell extends Cell {
+  wordsFor(x) {
+    return typeset(x);
+  }
+
+  show(x) {
+    super.show(x);
+    const needed = widthInEms(this.words ?? "") * this.size + this.size / 2;
+    const hasGrown = (this.words ?? "").length > this.drawn.length;
+    const width = Math.max(this.room + BORDERS, hasGrown ? needed : 0);
+    this.frame.setAttribute("width", width);
+    this.frame.setAttribute("x", Number(this.text.getAttribute("x")) - width / 2);
+  }
+}
+
+/** A local derivative on its arrow. */
+class Slope extends GrowingCell {
+  wordsFor(x) {
+    return x < 0 ? `×(${typeset(x)})` : `×${typeset(x)}`;
   }
 }
 
@@ -63,7 +83,7 @@ export function shapesOf(svg) {
       edges,
       nodes: listed(element.dataset.nodes).map(Number),
       line: element.matches(".edge") ? element.querySelector("path") : null,
-      slope: slope && new Pill(slope),
+      slope: slope && new Slope(slope),
     };
   });
 }
