@@ -65,11 +65,13 @@ class _Content:
         return operation
 
     def _input(self, node: Value, position: int) -> int:
+        """The slot of one input. A constant is given a new one."""
         x = node.inputs[position]
         if isinstance(x, Value):
             return self.slot[x]
-        slot, outputs = len(self.values), len(node.inputs) // 2
+        slot = len(self.values)
         self.values.append(x)
+        outputs = len(node.inputs) // 2  # a loss takes these, and then as many targets
         if node.op in LOSSES and position >= outputs:
             label = target_label(position - outputs + 1, outputs)
             of_which = f" in {self.record.name[node]}" if self._losses > 1 else ""
@@ -78,7 +80,7 @@ class _Content:
         return slot
 
     def _form(self, node: Value) -> int:
-        """Nodes share a form if they have one operation and as many inputs."""
+        """Nodes share a form if they agree in operation, count of inputs and fixed numbers."""
         op = node.op
         assert op
         looks_at_constants = op is ops.POWER or not op.built_in
@@ -109,6 +111,7 @@ def _formulas(op: ops.Op, count: int) -> Json:
 
 
 def _name(label: str) -> tuple[str, str, int]:
+    """Its markup, its text and how tightly it binds, as Graph.name in graph.js reads them."""
     return MATHML.name(label), TEXT.name(label), label_binding(label)
 
 
@@ -122,9 +125,13 @@ def _notation() -> Json:
     """The conventions of printed formulas, so that the page follows the same ones."""
     return {
         "bindings": {binding.name: binding for binding in Binding},
-        "syntax": SYNTAX,
-        "signs": SIGNS,
-        "terms": [notation.MOST_TERMS, notation.FIRST_TERMS, notation.LAST_TERMS],
+        "syntax": {operator: syntax._asdict() for operator, syntax in SYNTAX.items()},
+        "signs": {operator: signs._asdict() for operator, signs in SIGNS.items()},
+        "terms": {
+            "most": notation.MOST_TERMS,
+            "first": notation.FIRST_TERMS,
+            "last": notation.LAST_TERMS,
+        },
         "routesShown": SHOWN,
         "oneEdge": routes.ONE_EDGE,
     }

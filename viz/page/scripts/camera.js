@@ -2,14 +2,16 @@
 // DOMRect, in the picture's own units.
 
 const MARGIN = 10; // pixels
+const [SMALLEST_SCALE, LARGEST_SCALE] = [1e-4, 8];
 const LARGEST_FIT = 2.2; // so that a graph of three nodes does not fill a wall
 
 const clamped = (x, least, most) => Math.max(least, Math.min(most, x));
 
-export function union(boxes) {
-  const edge = (pick, side) => boxes.reduce((x, box) => pick(x, box[side]), boxes[0][side]);
-  const [left, top] = [edge(Math.min, "left"), edge(Math.min, "top")];
-  return { left, top, right: edge(Math.max, "right"), bottom: edge(Math.max, "bottom") };
+/** The smallest box that holds them all. */
+function union(boxes) {
+  const least = (side) => Math.min(...boxes.map((box) => box[side]));
+  const most = (side) => Math.max(...boxes.map((box) => box[side]));
+  return { left: least("left"), top: least("top"), right: most("right"), bottom: most("bottom") };
 }
 
 export class Camera {
@@ -31,13 +33,19 @@ export class Camera {
     return this.svg.parentNode.getBoundingClientRect();
   }
 
+  get middle() {
+    const { x, y, width, height } = this.screen;
+    return { x: x + width / 2, y: y + height / 2 };
+  }
+
   apply() {
     this.svg.style.transform = `scale(${this.scale}) translate(${-this.left}px, ${-this.top}px)`;
     this.onMove();
   }
 
   boxOf(element) {
-    const [own, { screen, scale }] = [element.getBoundingClientRect(), this];
+    const { screen, scale } = this;
+    const own = element.getBoundingClientRect();
     const left = this.left + (own.x - screen.x) / scale;
     const top = this.top + (own.y - screen.y) / scale;
     return { left, top, right: left + own.width / scale, bottom: top + own.height / scale };
@@ -47,7 +55,8 @@ export class Camera {
   scaleFor(box) {
     const { width, height } = this.screen;
     const across = (width - 2 * MARGIN) / (box.right - box.left);
-    return Math.max(1e-4, Math.min(across, (height - 2 * MARGIN) / (box.bottom - box.top)));
+    const down = (height - 2 * MARGIN) / (box.bottom - box.top);
+    return Math.max(SMALLEST_SCALE, Math.min(across, down));
   }
 
   get fittingScale() {
@@ -70,14 +79,20 @@ export class Camera {
     }
     const { width, height } = this.screen;
     const isSteady = scale === this.scale;
-    const place = (low, high, size) => {
-      const [room, margin] = [size / scale, MARGIN / scale];
-      const [first, last] = [this.whole[low] - margin, this.whole[high] + margin - room];
-      if (last <= first) return (first + last) / 2;
+    // Where the view starts along one axis. `low` and `high` name the two sides on that axis.
+    const start = (low, high, pixels) => {
+      const room = pixels / scale;
+      const margin = MARGIN / scale;
+      const first = this.whole[low] - margin;
+      const last = this.whole[high] + margin - room;
+      if (last <= first) return (first + last) / 2; // the whole picture fits, so centre it
       const isInView = wanted[low] - margin >= this[low] && wanted[high] + margin <= this[low] + room;
-      return isSteady && isInView ? this[low] : clamped((wanted[low] + wanted[high] - room) / 2, first, last);
+      if (isSteady && isInView) return this[low];
+      const centred = (wanted[low] + wanted[high] - room) / 2;
+      return clamped(centred, first, last);
     };
-    [this.left, this.top] = [place("left", "right", width), place("top", "bottom", height)];
+    this.left = start("left", "right", width);
+    this.top = start("top", "bottom", height);
     this.scale = scale;
     this.apply();
   }
@@ -90,8 +105,8 @@ export class Camera {
   }
 
   /** About a point of the window, which stays where it is. */
-  zoom(factor, at = { x: this.screen.x + this.screen.width / 2, y: this.screen.y + this.screen.height / 2 }) {
-    const scale = clamped(this.scale * factor, this.fittingScale / 2, 8);
+  zoom(factor, at = this.middle) {
+    const scale = clamped(this.scale * factor, this.fittingScale / 2, LARGEST_SCALE);
     const shrinkage = 1 / this.scale - 1 / scale;
     this.left += (at.x - this.screen.x) * shrinkage;
     this.top += (at.y - this.screen.y) * shrinkage;

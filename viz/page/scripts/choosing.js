@@ -2,6 +2,8 @@
 import { all, listed } from "./dom.js";
 import { typeset } from "./numbers.js";
 
+const MOST_LINES = 8; // in a tooltip
+
 /** The node that an element belongs to: its row's, or else its box's or arrow's. */
 export function nodeAt(element) {
   const owner = element.closest("[data-softmax-of], [data-node], [data-nodes]");
@@ -19,8 +21,12 @@ export function addTabStops(svg, graph, { focus, choose }) {
       stop.setAttribute("tabindex", 0);
       stop.setAttribute("role", "button");
       stop.setAttribute("aria-label", graph.name(nodeAt(stop)).text);
-      stop.addEventListener("keydown", (event) => event.key === "Enter" && choose(nodeAt(stop)));
-      stop.addEventListener("keyup", (event) => event.key === "Tab" && focus(stop));
+      stop.addEventListener("keydown", (event) => {
+        if (event.key === "Enter") choose(nodeAt(stop));
+      });
+      stop.addEventListener("keyup", (event) => {
+        if (event.key === "Tab") focus(stop);
+      });
     }
   }
 }
@@ -35,7 +41,8 @@ export function addTooltips(svg, graph, knownNow) {
     const words = (x) => (x === null ? "?" : typeset(x));
     const describe = (node) =>
       `${graph.name(node).text} = ${words(known.value(node))}, gradient ${words(known.gradient(node))}`;
-    tooltip.textContent = listed(shape.dataset.nodes).slice(-8).map(Number).map(describe).join("\n");
+    const nodes = listed(shape.dataset.nodes).slice(-MOST_LINES).map(Number);
+    tooltip.textContent = nodes.map(describe).join("\n");
     if (tooltip.parentNode !== shape) shape.append(tooltip);
   });
 }

@@ -12,7 +12,8 @@ export function drawCurve(losses) {
   const low = losses.reduce((a, b) => Math.min(a, b), 0);
   const high = losses.reduce((a, b) => Math.max(a, b));
   const x = (step) => INSET + ((WIDTH - 2 * INSET) * step) / Math.max(steps, 10);
-  const y = (loss) => INSET + (HEIGHT - 2 * INSET) * ((high - loss) / (high - low) || 0);
+  const range = high - low || 1; // a flat curve has none
+  const y = (loss) => INSET + ((HEIGHT - 2 * INSET) * (high - loss)) / range;
   const points = losses.map((loss, step) => `${x(step).toFixed(1)},${y(loss).toFixed(1)}`);
   figure.querySelector("polyline").setAttribute("points", points.join(" "));
   figure.querySelector("circle").setAttribute("transform", `translate(${points[steps]})`);

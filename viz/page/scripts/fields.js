@@ -18,10 +18,9 @@ export class Fields {
     this.graph = graph;
     this.live = live;
     this.rows = new Map();
-    const byName = (a, b) => sortingName(graph, a).localeCompare(sortingName(graph, b), "en", { numeric: true });
     const data = graph.givens.filter((slot) => !live.learners.has(slot));
-    const parameters = [...live.learners];
-    this.slots = [...(data.length > MOST_FIELDS ? data : data.sort(byName)), ...parameters];
+    if (data.length <= MOST_FIELDS) sortByName(graph, data);
+    this.slots = [...data, ...live.learners];
     byId("find").hidden = this.slots.length <= MOST_FIELDS;
     byId("find").placeholder = `Find among ${this.slots.length.toLocaleString("en")} numbers`;
     byId("find").oninput = () => this.list(this.matching(byId("find").value));
@@ -60,7 +59,7 @@ export class Fields {
     learns.setAttribute("aria-label", `Learn ${text}`);
     input.oninput = () => live.type(slot, input.value);
     input.onkeydown = (event) => nudgeByKey(event, (pixels) => live.drag(slot, live.value(slot), pixels));
-    learns.onchange = () => live.learners[learns.checked ? "add" : "delete"](slot);
+    learns.onchange = () => (learns.checked ? live.learners.add(slot) : live.learners.delete(slot));
     name.onpointerdown = (down) => {
       const start = live.value(slot);
       name.setPointerCapture(down.pointerId);
@@ -79,7 +78,11 @@ export class Fields {
   }
 }
 
-const sortingName = (graph, slot) => (graph.isConstant(slot) ? "z" : "") + graph.name(slot).text.normalize("NFKC");
+/** x₂ comes before x₁₀, and the constant targets come last. */
+function sortByName(graph, slots) {
+  const key = (slot) => (graph.isConstant(slot) ? "z" : "") + graph.name(slot).text.normalize("NFKC");
+  slots.sort((a, b) => key(a).localeCompare(key(b), "en", { numeric: true }));
+}
 
 /** ↑ and ↓ move a number as one tick of a drag does. */
 function nudgeByKey(event, drag) {

@@ -20,7 +20,8 @@ export function filled(formula, leafAt) {
 }
 
 /** A term for each item. Of many, only the first and last are built, around a count. */
-export function someOf({ terms: [most, first, last] }, items, term) {
+export function someOf(notation, items, term) {
+  const { most, first, last } = notation.terms;
   if (items.length <= most) return items.map(term);
   const leftOut = { omitted: items.length - first - last };
   return [...items.slice(0, first).map(term), leftOut, ...items.slice(-last).map(term)];

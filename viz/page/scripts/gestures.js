@@ -1,6 +1,7 @@
 // Pointers on the picture: a drag pans, a pinch or the wheel zooms, and a click chooses.
 
 const CLICK_SLACK = 5; // pixels
+const MAIN_BUTTON = 0;
 
 /** `grab(target)` may give a function that takes over a mouse's drag, from how far it has gone. */
 export function watchPointers(stage, camera, { grab, click }) {
@@ -11,10 +12,11 @@ export function watchPointers(stage, camera, { grab, click }) {
   let drag = null;
 
   stage.addEventListener("pointerdown", (event) => {
-    if (event.button) return;
+    if (event.button !== MAIN_BUTTON) return;
     pointers.set(event.pointerId, { x: event.clientX, y: event.clientY });
     if (pointers.size > 1) return;
-    [travelled, startX] = [0, event.clientX];
+    travelled = 0;
+    startX = event.clientX;
     drag = event.pointerType === "touch" ? null : grab(event.target);
   });
 
@@ -33,7 +35,9 @@ export function watchPointers(stage, camera, { grab, click }) {
   const release = (event) => pointers.delete(event.pointerId);
   window.addEventListener("pointerup", release);
   window.addEventListener("pointercancel", release);
-  stage.addEventListener("click", (event) => travelled > CLICK_SLACK || click(event.target));
+  stage.addEventListener("click", (event) => {
+    if (travelled <= CLICK_SLACK) click(event.target);
+  });
 
   const onWheel = (event) => {
     if (window !== top && !event.ctrlKey) return; // in a notebook, the plain wheel scrolls

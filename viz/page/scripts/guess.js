@@ -48,7 +48,7 @@ export class Quiz {
     if (Number.isNaN(parsed(text))) return null;
     const isCorrect = isRight(text, answer);
     this.asked += 1;
-    this.right += Number(isCorrect);
+    if (isCorrect) this.right += 1;
     const words = isCorrect ? "✓ Right." : `✗ You said ${text.trim()}, but it is ${typeset(answer)}.`;
     return { isCorrect, words: `${words} ${this.right} of ${this.asked} so far.` };
   }

@@ -3,14 +3,20 @@ import { all, byId } from "./dom.js";
 
 const STEPPING = { Home: "first", ArrowLeft: "back", PageUp: "back", ArrowRight: "next", PageDown: "next", End: "last" };
 const OTHERS = { " ": "play", "+": "zoom-in", "=": "zoom-in", "-": "zoom-out", 0: "fit", Escape: "again" };
-const DIRECTIONS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const PAN = 80; // pixels
+const PANNING = {
+  ArrowLeft: { x: PAN, y: 0 },
+  ArrowRight: { x: -PAN, y: 0 },
+  ArrowUp: { x: 0, y: PAN },
+  ArrowDown: { x: 0, y: -PAN },
+};
 
 /** `actions` are by the ids of their buttons. */
 export function bindControls(actions, camera) {
   for (const button of all(document, "button[id]")) {
     button.addEventListener("click", (event) => {
-      if (event.detail) button.blur(); // after a click, Space plays and does not click again
+      const isByPointer = event.detail > 0;
+      if (isByPointer) button.blur(); // after a click, Space plays and does not click again
       actions[button.id]?.();
     });
   }
@@ -18,13 +24,16 @@ export function bindControls(actions, camera) {
     if (event.ctrlKey || event.metaKey || event.altKey || belongsToTarget(event)) return;
     const { key } = event;
     const action = STEPPING[key] ?? OTHERS[key];
-    if (event.shiftKey && DIRECTIONS[key]) camera.pan(...DIRECTIONS[key].map((sign) => sign * PAN));
-    else if (!action) return;
-    else {
+    const pan = event.shiftKey && PANNING[key];
+    if (!action && !pan) return;
+    if (pan) {
+      camera.pan(pan.x, pan.y);
+    } else {
+      // Space would press the button that has the focus, and undo the steps taken with the keys.
       if (STEPPING[key] && document.activeElement?.matches("#first, #back, #last")) byId("play").focus();
       actions[action]();
     }
-    if (key !== "Escape") event.preventDefault(); // which also closes the help
+    if (key !== "Escape") event.preventDefault(); // Escape must still close the help
   });
 }
 

@@ -50,7 +50,8 @@ export class Lines {
   slope(use) {
     const { user, position } = use;
     const formula = this.graph.form(user).slopes[position];
-    if (formula) return filled(formula, (i) => this.name(this.graph.inputs(user)[i] ?? user));
+    const inputsAndResult = [...this.graph.inputs(user), user];
+    if (formula) return filled(formula, (i) => this.name(inputsAndResult[i]));
     return user === this.graph.root ? number(this.pass.slopes[user][position]) : this.local(use);
   }
 
@@ -58,12 +59,14 @@ export class Lines {
 
   forward(node) {
     const { graph, pass } = this;
-    const [form, inputs, result] = [graph.form(node), graph.inputs(node), pass.values[node]];
+    const form = graph.form(node);
+    const inputs = graph.inputs(node);
+    const result = pass.values[node];
     if (!form.rules) return { sides: graph.data.operations[node].line, result, notes: [] };
-    // A listing of the user's own has its constants built in, so it cannot try them rounded.
-    const isBuiltIn = (i) => !form.builtIn && graph.isConstant(inputs[i]);
-    const numberAt = (i) => ({ number: pass.values[inputs[i]], digits: isBuiltIn(i) ? SURE_DIGITS : undefined });
-    const inNames = filled(form.formula, (i) => (isBuiltIn(i) ? numberAt(i) : this.name(inputs[i])));
+    // The listing of a user's operation has its constants fixed, so they cannot be rounded.
+    const isFixed = (i) => !form.builtIn && graph.isConstant(inputs[i]);
+    const numberAt = (i) => ({ number: pass.values[inputs[i]], digits: isFixed(i) ? SURE_DIGITS : undefined });
+    const inNames = filled(form.formula, (i) => (isFixed(i) ? numberAt(i) : this.name(inputs[i])));
     const functions = inNames.call ? { [inNames.call]: form.rules.forward } : {};
     const sides = worked([this.name(node)], [inNames, filled(form.formula, numberAt)], result, functions);
     return { sides: this.typesetter.sides(sides), result, notes: [] };

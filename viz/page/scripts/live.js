@@ -15,7 +15,7 @@ export class Live {
     this.player = player;
     this.learners = new Set(graph.data.parameters);
     this.typed = new Map(); // the text of each field that the reader has changed
-    // Those that are not yet in the pass. They are tried again with each edit, since two targets
+    // The fields whose text is not yet in the pass. Each edit tries them again, since two targets
     // that must sum to 1 can only be right together.
     this.refused = new Set();
     this.losses = [];
@@ -52,7 +52,7 @@ export class Live {
         }
       }
       const pass = this.graph.pass(numbers);
-      [this.losses, this.lastStep] = [[], null]; // they belonged to other numbers
+      this.forgetDescent(); // it started from other numbers
       return pass;
     });
   }
@@ -88,9 +88,14 @@ export class Live {
   reset() {
     this.stop();
     this.typed.clear();
-    [this.losses, this.lastStep] = [[], null];
+    this.forgetDescent();
     this.learners = new Set(this.graph.data.parameters);
     this.attempt(() => this.graph.recorded);
+  }
+
+  forgetDescent() {
+    this.losses = [];
+    this.lastStep = null;
   }
 
   /** Show the pass that `change` gives, or else why there is none. */

@@ -40,7 +40,7 @@ function numeral({ number, digits }) {
 export function equationOf(sides) {
   const distinct = sides.filter((side, i) => side !== sides[i - 1]);
   const pieces = (side) => side.split(BREAK).map((piece) => `<math>${piece}</math>`);
-  const signed = distinct.map((side, i) => (i ? sign("=", "infix") + side : side));
+  const signed = distinct.map((side, i) => (i === 0 ? side : sign("=", "infix") + side));
   return signed.map((side) => `<span class="side">${pieces(side).join("<wbr>")}</span>`).join("<wbr>");
 }
 
@@ -69,9 +69,9 @@ export class Typesetter {
     if (operator === "power") {
       return `<msup>${row(this.operand(a, this.bindings.ATOM))}${row(this.write(b))}</msup>`;
     }
-    const [, first, others] = this.notation.syntax[operator];
-    const [before, middle, after] = this.notation.signs[operator];
-    const operands = parts.map((part, i) => this.operand(part, i ? others : first));
+    const { first, others } = this.notation.syntax[operator];
+    const { before, between: middle, after } = this.notation.signs[operator];
+    const operands = parts.map((part, i) => this.operand(part, i === 0 ? first : others));
     const isShortProduct = operator === "times" && parts.length === 2;
     const joined = operands.join(isShortProduct ? sign(middle, "infix") : between(middle));
     return sign(before, "prefix") + joined + sign(after, "postfix");
@@ -94,7 +94,7 @@ export class Typesetter {
     if (formula.number < 0) return LOOSE;
     if ("number" in formula) return written(formula.number, formula.digits).includes("e") ? QUOTIENT : ATOM;
     if (formula.operator === "divide") return RAISED;
-    if (formula.operator) return this.notation.syntax[formula.operator][0];
+    if (formula.operator) return this.notation.syntax[formula.operator].binding;
     return formula.of ? DERIVATIVE : (formula.binding ?? ATOM);
   }
 }

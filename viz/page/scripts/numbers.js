@@ -29,8 +29,11 @@ function rounded(x, digits) {
 /** x to so many significant digits, and a large one down to its units. */
 export function written(x, digits = DIGITS) {
   const size = Math.abs(x);
-  if (size < 10 ** digits - 1 || !(size < 1e7)) return general(x, digits);
-  return String(size % 2 === 0.5 ? Math.trunc(x) : Math.sign(x) * Math.round(size));
+  const isLarge = size >= 10 ** digits - 1 && size < 1e7;
+  if (!isLarge) return general(x, digits);
+  const isEvenHalf = size % 2 === 0.5; // which Python rounds down
+  const whole = isEvenHalf ? Math.floor(size) : Math.round(size);
+  return String(Math.sign(x) * whole);
 }
 
 /** With a true minus sign, for the picture and for sentences. */

@@ -8,6 +8,7 @@ export class Refusal extends Error {}
 // Where Python raises an error and JavaScript quietly gives infinity or NaN.
 const OVERFLOWS = ["exp", "power"];
 const FAILS = ["divide", "log", "log1p", "sqrt", "sin", "cos"];
+const MOST_SHOWN = 8; // inputs, in a message
 
 /** The result and the local derivatives. */
 export function evaluate(form, numbers) {
@@ -29,7 +30,9 @@ function forward(form, numbers) {
   if (form.builtIn && overflows) {
     throw new Refusal(`${call(form, numbers)} is too large for a float: ${form.name} overflows.`);
   }
-  if (form.builtIn ? fails : numbers.every(Number.isFinite)) throw outsideDomain(form, numbers);
+  // A user's operation has to give a finite result for finite inputs.
+  const isRefused = form.builtIn ? fails : numbers.every(Number.isFinite);
+  if (isRefused) throw outsideDomain(form, numbers);
   return y;
 }
 
@@ -44,10 +47,11 @@ function outsideDomain(form, numbers) {
   return new Refusal(`${call(form, numbers)} has no ${why}.`);
 }
 
+/** As a message writes it, such as log(-3) or (-8) ** 0.5. */
 function call(form, numbers) {
-  const shown = numbers.slice(0, 8).map((x) => general(x, 15).replace(/e-(\d)$/, "e-0$1"));
+  const shown = numbers.slice(0, MOST_SHOWN).map((x) => general(x, 15).replace(/e-(\d)$/, "e-0$1"));
   const written = form.rules.domain?.written;
-  if (!written) return `${form.name}(${shown.join(", ")}${numbers.length > 8 ? ", …" : ""})`;
+  if (!written) return `${form.name}(${shown.join(", ")}${numbers.length > MOST_SHOWN ? ", …" : ""})`;
   const isBesideASign = written.startsWith("{");
   const operands = shown.map((x, i) => (numbers[i] < 0 && isBesideASign ? `(${x})` : x));
   return written.replaceAll("{}", () => operands.shift());

@@ -79,7 +79,7 @@ export class Picture {
   paintWeights({ values }) {
     const layerOf = ({ edges: [{ user }] }) => {
       const inputs = this.graph.inputs(user);
-      return inputs[inputs.length >> 1];
+      return inputs[Math.floor(inputs.length / 2)]; // the weights come first
     };
     const sizeOf = ({ nodes: [w] }) => (Number.isFinite(values[w]) ? Math.abs(values[w]) : 0);
     const largest = new Map();

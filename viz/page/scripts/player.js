@@ -5,7 +5,7 @@ import { Lines } from "./lines.js";
 import { equationOf } from "./mathml.js";
 import { routesOf } from "./routes.js";
 import { Timeline } from "./timeline.js";
-import { say } from "./working.js";
+import { isWholeLineInView, say } from "./working.js";
 
 const PACE = 1400; // milliseconds for a step
 
@@ -27,8 +27,13 @@ export class Player {
     return this.timeline.steps[this.position];
   }
 
+  /** The last step whose number may be shown. */
+  get lastAnswered() {
+    return this.isAsking ? this.position - 1 : this.position;
+  }
+
   get known() {
-    return this.timeline.known(this.pass, this.position - Number(this.isAsking));
+    return this.timeline.known(this.pass, this.lastAnswered);
   }
 
   go(position, isAsking = false) {
@@ -58,7 +63,7 @@ export class Player {
   toggleGuessing() {
     this.pause();
     this.quiz.toggle();
-    if (!this.quiz.isOn) this.go(this.position - Number(this.isAsking));
+    if (!this.quiz.isOn) this.go(this.lastAnswered);
     else this.go(this.position === this.timeline.last ? 1 : this.position + 1, true);
   }
 
@@ -87,16 +92,20 @@ export class Player {
   showPass(pass) {
     this.pass = pass;
     byId("verdict").textContent = "";
-    this.draw(false);
+    this.paint();
   }
 
-  draw(follows = true) {
+  draw() {
+    this.paint();
+    this.spotlight.follow();
+  }
+
+  paint() {
     const { known, spotlight } = this;
     const lines = new Lines(this.graph, this.pass);
     const { node, kind, edges } = this.chosen === null ? this.sayStep(lines) : this.sayRoutes(lines);
     spotlight.picture.paint(known);
     spotlight.light(node, kind, edges, known);
-    if (follows) spotlight.follow();
   }
 
   sayStep(lines) {
@@ -105,12 +114,14 @@ export class Player {
     if (step.phase === "Start") say("Start", "Start", "Only the inputs and the parameters are known.");
     else {
       const { sides, notes } = lines.at(step);
-      const show = (some) =>
-        this.isAsking
-          ? say(step.phase, heading, asQuestion(some))
-          : say(step.phase, heading, equationOf(some), notes);
+      const show = (some) => {
+        if (this.isAsking) say(step.phase, heading, asQuestion(some));
+        else say(step.phase, heading, equationOf(some), notes);
+      };
+      show(sides);
       // Short of room, the chain rule in symbols goes: the side after it says the same and more.
-      if (!show(sides) && sides.length > 4) show(sides.filter((_, i) => i !== 1));
+      const hasChainRule = sides.length > 4;
+      if (hasChainRule && !isWholeLineInView()) show(sides.filter((_, i) => i !== 1));
     }
     const kind = step.phase === "Forward" ? "value" : "gradient";
     return { node: step.node, kind, edges: timeline.edges(step) };

@@ -7,6 +7,7 @@ import { typeset } from "./numbers.js";
 const LEAST_PIXELS = 14.1; // of a number; a little over, since browsers round
 const MOST_NEIGHBOURS = 8;
 const TAG_ROOM = 50; // below what a tag belongs to
+const ARROW_END = 60; // the length of an arrow that is kept in view
 
 export class Spotlight {
   constructor(picture) {
@@ -33,7 +34,8 @@ export class Spotlight {
     const home = this.boxOf(picture.homeOf(node));
     this.anchor = this.tag.hidden ? null : home;
     const box = this.anchor ? { ...home, bottom: home.bottom + TAG_ROOM } : home;
-    const ends = edges.slice(0, MOST_NEIGHBOURS).map((edge) => (edge.user === node ? picture.source(edge) : edge.user));
+    const otherEnd = (edge) => (edge.user === node ? picture.source(edge) : edge.user);
+    const ends = edges.slice(0, MOST_NEIGHBOURS).map(otherEnd);
     const homes = ends.filter((end) => !picture.graph.isConstant(end)).map((end) => picture.homeOf(end));
     const labels = arrows.filter((arrow) => !arrow.line).slice(0, MOST_NEIGHBOURS);
     const neighbours = [...homes, ...labels].map((shape) => this.boxOf(shape));
@@ -51,9 +53,11 @@ export class Spotlight {
   boxOf({ element, line }) {
     const box = this.camera.boxOf(line ?? element);
     if (!line) return box;
-    const [own, end] = [line.getBBox(), line.getPointAtLength(Math.max(0, line.getTotalLength() - 60))];
-    const [x, y] = [box.left + end.x - own.x, box.top + end.y - own.y];
-    return { left: x - 60, right: x + 60, top: y - 5, bottom: y + 5 };
+    const own = line.getBBox();
+    const nearEnd = line.getPointAtLength(Math.max(0, line.getTotalLength() - ARROW_END));
+    const x = box.left + nearEnd.x - own.x;
+    const y = box.top + nearEnd.y - own.y;
+    return { left: x - ARROW_END, right: x + ARROW_END, top: y - 5, bottom: y + 5 };
   }
 
   fillTag(node, known) {

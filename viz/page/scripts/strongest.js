@@ -7,6 +7,8 @@ const strength = ({ product }) => (Number.isNaN(product) ? Infinity : Math.abs(p
 /** Each route with its edges from the root down; the sum of the others; and the count of all. */
 export function strongestRoutes(graph, pass, start) {
   const { routesShown } = graph.data.notation;
+  // For each node: the first link of each of its strongest routes, which leads `onward` to the
+  // next link; the sum over the `rest` of its routes; and the `count` of them all.
   const found = [];
   found[graph.root] = { links: [{ product: 1 }], rest: 0, count: 1n };
   for (let node = graph.root - 1; node >= start; node--) {

@@ -11,7 +11,8 @@ export class Timeline {
     this.walkedAt = new Map(); // going backward
     this.steps.forEach(({ phase, node, use }, position) => {
       if (phase === "Forward") this.computedAt.set(node, position);
-      if (phase === "Backward" && !use) this.reachedAt.set(node, position);
+      const isFirstUse = use === null || use === 0;
+      if (phase === "Backward" && isFirstUse) this.reachedAt.set(node, position);
       if (use !== null) this.walkedAt.set(edgeKey(graph.uses[node][use]), position);
     });
   }
@@ -25,6 +26,7 @@ export class Timeline {
   /** What a reader may see of a pass after the step at `position`. Unknown numbers are null. */
   known(pass, position) {
     const hasValue = (node) => (this.computedAt.get(node) ?? 0) <= position;
+    // 0 or less until the backward pass reaches the node
     const usesDone = (node) => position + 1 - this.reachedAt.get(node);
     const isComplete = (node) => usesDone(node) >= Math.max(1, this.graph.uses[node].length);
     return {

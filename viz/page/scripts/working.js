@@ -1,15 +1,16 @@
 // The panel under the picture, where the step's formula stands.
 import { byId } from "./dom.js";
 
-/** `line` and `notes` are markup. It returns whether the whole line is in view. */
+/** `line` and `notes` are markup. */
 export function say(phase, heading, line, notes = []) {
   document.body.className = phase;
   byId("phase").textContent = heading;
   byId("line").innerHTML = line;
   byId("note").innerHTML = notes.map((note) => `<p>${note}</p>`).join("");
   scrollToResult();
-  return byId("working").scrollTop === 0;
 }
+
+export const isWholeLineInView = () => byId("working").scrollTop === 0;
 
 /** From the top, and only as far down as the end of the line needs. */
 function scrollToResult() {
