@@ -23,11 +23,9 @@ def to_dot(scene: Scene, direction: str) -> str:
     )
     name = {box: f"n{i}" for i, box in enumerate(scene.boxes)}
     for box in scene.boxes:
-        look = (
-            {"style": "filled", "fillcolor": palette.PARAMETER}
-            if box.kind is Kind.PARAMETER
-            else {}
-        )
+        look: dict[str, str] = {}
+        if box.kind is Kind.PARAMETER:
+            look |= {"style": "filled", "fillcolor": palette.PARAMETER}
         if box.is_flagged:
             look |= {"penwidth": "3", "color": palette.BACKWARD}
         graph.node(name[box], _label(*_lines(box)), **look)
@@ -64,7 +62,8 @@ def _matrices(grids: Grids) -> list[str]:
         if is_heat_map(grids):
             lines.append(f"{word} {value_range(array)}")
         else:
-            lines.append(f"{word} [{'; '.join(' '.join(map(number, row)) for row in array)}]")
+            rows = (" ".join(map(number, row)) for row in array)
+            lines.append(f"{word} [{'; '.join(rows)}]")
     return lines
 
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable
 
 from .limits import MOST_SECONDS, check_export, seconds_for_paint
-from .scene import Point, Scene
+from .scene import Frame, Point, Scene
 
 MOST_PIXELS = 16_000  # along a PNG's longer side
 MOST_POINTS = 14_400  # along a PDF's longer side: PDF's own limit, and TeX's is 16,383
@@ -50,8 +50,8 @@ def size_of(svg: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
-def resized(svg: str, width: float, height: float, view: tuple[float, ...]) -> str:
-    """The part `view` of a picture (left, top, width, height), at this size."""
+def resized(svg: str, width: float, height: float, view: Frame) -> str:
+    """The part `view` of a picture, at this size."""
     size = f'width="{width}" height="{height}" viewBox="{" ".join(map(str, view))}"'
     return _SIZE.sub(size, svg, count=1)
 
@@ -76,7 +76,7 @@ def to_pdf(svg: str) -> bytes:
     width, height = size_of(svg)
     longer = max(width, height)
     page_width, page_height = (max(side, longer / MOST_STRETCH) for side in (width, height))
-    view = ((width - page_width) / 2, (height - page_height) / 2, page_width, page_height)
+    view = Frame.around((width / 2, height / 2), (page_width, page_height))
     scale = min(1.0, MOST_POINTS / longer)
     size = (page_width * scale, page_height * scale)
     return convert([resized(svg, *size, view)], size, "pdf")

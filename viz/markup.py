@@ -9,7 +9,9 @@ from . import measure, palette
 from .measure import INSET, ROW
 
 SANS = "Arial, Helvetica, 'Liberation Sans', sans-serif"
-SERIF = "'Times New Roman', Times, 'Liberation Serif', serif"
+SERIF = "'Times New Roman', Times, 'Liberation Serif', serif, 'Liberation Sans'"
+DROP = {"": 0.0, "_": 0.24, "^": -0.4}  # below the baseline, in ems, for each position of a Part
+NARROWER = 0.88  # Times, against the Arial that is measured
 
 
 class Colours(Enum):
@@ -71,23 +73,22 @@ def caption_span(parts: list[Part], fill: str = palette.MUTED) -> str:
 
 def _spans(parts: list[Part], size: float) -> str:
     """Text with its scripts. A subscript and a superscript are stacked one above the other."""
-    spans, level = [], 0.0
-    under: tuple[str, float] | None = None  # the script before, which the next may stack with
-    overhang = 0.0
+    spans = []
+    level = 0.0  # how far below the baseline the last span stands
+    lone_position, lone_width = "", 0.0  # of the last span, if it is a script with no partner yet
+    overhang = 0.0  # how far the first of two stacked scripts reaches beyond the second
     for position, words in parts:
-        rise = {"": 0.0, "_": 0.24, "^": -0.4}[position] * size
-        width = (
-            measure.text_width(words, size * measure.SCRIPT) * 0.88
-        )  # Times is narrower than Arial
-        dx, overhang = overhang, 0.0
-        if position and under and under[0] != position:
-            dx, overhang, under = -under[1], max(0.0, under[1] - width), None
+        width = measure.text_width(words, size * measure.SCRIPT) * NARROWER
+        if position and lone_position and position != lone_position:
+            dx, overhang = -lone_width, max(0.0, lone_width - width)  # go back, to stack them
+            lone_position = ""
         else:
-            under = (position, width) if position else None
+            dx, overhang = overhang, 0.0
+            lone_position, lone_width = position, width
+        dy = DROP[position] * size - level
+        level = DROP[position] * size
         script = {"font_size": size * measure.SCRIPT, "font_style": "normal"} if position else {}
-        shift = {"dx": dx or None, "dy": rise - level or None}
-        spans.append(tag("tspan", escape(words), **shift, **script))
-        level = rise
+        spans.append(tag("tspan", escape(words), dx=dx or None, dy=dy or None, **script))
     if level:  # a zero-width character carries the way back to the baseline
         spans.append(tag("tspan", "\u200b", dx=overhang or None, dy=-level))
     return "".join(spans)

@@ -18,6 +18,7 @@ CELL_PADDING = 10  # how much wider a cell is than its number
 SIDE, SIGN = 46, 20  # in a comparison, the widths of its label and of its = or ≠
 COLUMN_TITLES = 16  # the height of the words above comparisons, and of the flag below one
 
+# The width of each character, as a share of the font's size
 _EMS = {
     c: ems
     for ems, characters in [

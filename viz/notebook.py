@@ -11,6 +11,7 @@ from html import escape
 from typing import Any
 
 from .export import resized, size_of
+from .scene import Frame
 
 LEAST_SCALE = 0.8  # a picture that would have to shrink further scrolls
 CELL_WIDTH = 900  # pixels, roughly, in a notebook on a laptop
@@ -50,7 +51,7 @@ def show(svg: str, title: str, frame: str = "") -> None:
     width, height = size_of(svg)
     scrolls = LEAST_SCALE * width > CELL_WIDTH
     if scrolls:
-        svg = resized(svg, LEAST_SCALE * width, LEAST_SCALE * height, (0, 0, width, height))
+        svg = resized(svg, LEAST_SCALE * width, LEAST_SCALE * height, Frame(0, 0, width, height))
     publish: Any = display.publish_display_data
     publish({"image/svg+xml": svg, "text/plain": title}, {"image/svg+xml": {"unconfined": scrolls}})
     publish({"text/html": html})
@@ -58,5 +59,6 @@ def show(svg: str, title: str, frame: str = "") -> None:
 
 def is_notebook() -> bool:
     """As against IPython in a terminal, which shows only text."""
-    shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
+    ipython = sys.modules.get("IPython")  # if nothing has imported it, it is not running
+    shell = ipython.get_ipython() if ipython else None
     return shell is not None and "text/html" in shell.display_formatter.active_types

@@ -2,12 +2,35 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from micrograd_course.nested import Array
 from micrograd_course.text.notation import Part
 
 Point = tuple[float, float]
 NO_NODE = -1  # in the row of a plain number
+
+
+class Frame(NamedTuple):
+    """A rectangle. As everywhere in a picture, y points down."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+
+    @classmethod
+    def around(cls, centre: Point, size: Point) -> "Frame":
+        (x, y), (width, height) = centre, size
+        return cls(x - width / 2, y - height / 2, width, height)
+
+    @property
+    def right(self) -> float:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> float:
+        return self.top + self.height
 
 
 @dataclass
@@ -60,7 +83,9 @@ class Comparison:
 
     @property
     def sign(self) -> str:
-        return {Verdict.RIGHT: "=", Verdict.UNKNOWN: ""}.get(self.verdict, "≠")
+        if self.verdict is Verdict.UNKNOWN:
+            return ""
+        return "=" if self.verdict is Verdict.RIGHT else "≠"
 
 
 @dataclass(eq=False)
@@ -92,6 +117,11 @@ class Box:
     grids: Grids | None = None  # in place of rows
     x: float = 0.0  # of the centre
     y: float = 0.0
+
+    @property
+    def nodes(self) -> list[int]:
+        """All that it stands for, seen or not."""
+        return [*self.unseen, *(row.node for row in self.rows if row.node != NO_NODE)]
 
     @property
     def is_flagged(self) -> bool:
@@ -131,14 +161,22 @@ class Scene:
         return f"{self.title}. {' '.join(self.prose)}" if self.prose else self.title
 
 
-# The centre of each box and of each arrow's label, and each arrow's curve as far as its label.
-Placement = tuple[dict[Box | Arrow, Point], dict[Arrow, list[Point]]]
+class Placement(NamedTuple):
+    """What a layout finds."""
+
+    centre: dict[Box | Arrow, Point]  # of each box, and of each arrow's label
+    to_label: dict[Arrow, list[Point]]  # each arrow's curve, as far as its label
 
 
 def bend(start: Point, end: Point) -> list[Point]:
     """The three points of a Bézier that leaves `start` level and reaches `end` level."""
     middle = (start[0] + end[0]) / 2
     return [(middle, start[1]), (middle, end[1]), end]
+
+
+def straight(start: Point, end: Point) -> list[Point]:
+    """The three points of a Bézier that is a straight line."""
+    return [start, end, end]
 
 
 def edge_key(user: int, position: int) -> str:

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import graphviz
@@ -37,9 +38,9 @@ def place_by_graphviz(
     names = [node["name"] for node in found["objects"]]
     centre = {node["name"]: _points(node["pos"])[0] for node in found["objects"]}
     spline = {names[edge["head"]]: edge["pos"] for edge in found.get("edges", [])}
-    return (
-        {thing: centre[name[thing]] for thing in sizes},
-        {arrow: _points(spline[name[arrow]]) for arrow in scene.arrows},
+    return Placement(
+        centre={thing: centre[name[thing]] for thing in sizes},
+        to_label={arrow: _points(spline[name[arrow]]) for arrow in scene.arrows},
     )
 
 
@@ -56,10 +57,10 @@ def _geometry(scene: Scene, sizes: dict[Box | Arrow, Point], name: dict[Box | Ar
         width, height = (f"{points / POINTS_PER_INCH:.3f}" for points in size)
         graph.node(name[thing], width=width, height=height)
     for arrow in scene.arrows:
+        # Boxes and labels take turns in the ranks, and a label stands just before its target.
         ranks = 2 * (arrow.target.column - arrow.source.column) - 1
-        graph.edge(
-            name[arrow.source], name[arrow], minlen=str(ranks), weight="4" if ranks == 1 else "1"
-        )
+        weight = "4" if ranks == 1 else "1"  # how hard Graphviz tries to keep the edge straight
+        graph.edge(name[arrow.source], name[arrow], minlen=str(ranks), weight=weight)
         graph.edge(name[arrow], name[arrow.target], weight="2")
     return str(graph.source)
 
@@ -70,21 +71,21 @@ def _points(positions: str) -> list[Point]:
     return [(float(x), -float(y)) for x, y in pairs]
 
 
+def _commands() -> Iterator[list[str]]:
+    """The ways to run dot: pygraphviz's own engine, and then a `dot` on PATH."""
+    is_bundled = getattr(sys, "frozen", False)  # then sys.executable is the app, and not Python
+    if sys.executable and not is_bundled:
+        yield [sys.executable, "-P", "-c", _CHILD]
+    if dot := shutil.which("dot"):
+        yield [dot, "-Tjson0"]
+
+
 def _run_dot(source: str, timeout: float) -> Any:
-    """DOT in, JSON out: from pygraphviz's own engine, or else from a `dot` on PATH."""
-    commands: list[list[Any]] = [
-        [sys.executable, "-P", "-c", _CHILD],
-        [shutil.which("dot"), "-Tjson0"],
-    ]
-    for command in commands:
-        if not command[0] or (command[0] == sys.executable and getattr(sys, "frozen", False)):
-            continue
+    """DOT in, and JSON out from the first command that works."""
+    for command in _commands():
         try:
             done = subprocess.run(
-                command,
-                input=source.encode(),
-                capture_output=True,
-                timeout=timeout,
+                command, input=source.encode(), capture_output=True, timeout=timeout
             )
             # Python's start-up files may print something of their own, before or after.
             found = re.search(rb"(?ms)\{\s*\"name\":.*^\}", done.stdout)

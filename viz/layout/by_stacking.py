@@ -1,5 +1,6 @@
 """Place a scene's parts in linear time: stack each column, and send long edges over the top."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping
 from itertools import pairwise
@@ -8,7 +9,7 @@ from statistics import fmean
 from ..scene import Arrow, Box, Placement, Point, Scene, bend
 
 GAP, SPACE = 34, 9  # between columns, and between the parts in one
-LANES, LANE = 40, 5  # long edges from one box share a lane
+LANES, LANE = 40, 5  # how many, and how far apart. Long edges from one box share a lane
 
 
 def place_by_stacking(scene: Scene, sizes: Mapping[Box | Arrow, Point]) -> Placement:
@@ -23,17 +24,17 @@ def place_by_stacking(scene: Scene, sizes: Mapping[Box | Arrow, Point]) -> Place
             leads_to[arrow.source].append(arrow)
 
     centre: dict[Box | Arrow, Point] = {}
-    edges: dict[int, Point] = {}  # where each rank's left and right sides are
+    left_of, right_of = dict[int, float](), dict[int, float]()  # the sides of each rank
     right = 0.0
     for rank in sorted(ranks, reverse=True):  # parts keep the order of those that they lead to
-        wish = {p: fmean([centre[q][1] for q in leads_to[p]] or [0.0]) for p in ranks[rank]}
-        ys, floor = {}, -float("inf")
-        for part in sorted(wish, key=wish.__getitem__):
-            ys[part] = max(wish[part], floor + sizes[part][1] / 2)
-            floor = ys[part] + sizes[part][1] / 2 + SPACE
-        middle, width = fmean(ys.values()), max(sizes[p][0] for p in ys)
+        wish = {}
+        for part in ranks[rank]:
+            onward = [centre[later][1] for later in leads_to[part]]
+            wish[part] = fmean(onward) if onward else 0.0
+        ys = _stacked(wish, sizes)
+        middle, width = fmean(ys.values()), max(sizes[part][0] for part in ys)
         centre |= {part: (right - width / 2, y - middle) for part, y in ys.items()}
-        edges[rank] = (right - width, right)
+        left_of[rank], right_of[rank] = right - width, right
         right -= width + GAP
 
     top = min(y - sizes[part][1] / 2 for part, (_, y) in centre.items()) - SPACE
@@ -42,12 +43,25 @@ def place_by_stacking(scene: Scene, sizes: Mapping[Box | Arrow, Point]) -> Place
     for arrow in scene.arrows:
         source, (x1, y1) = arrow.source, centre[arrow]
         x0, y0 = centre[source][0] + sizes[source][0] / 2, centre[source][1]
-        leave, arrive = edges[2 * source.column][1], edges[2 * arrow.target.column - 1][0]
-        corners = [(x0, y0), (leave, y0), (arrive, y1), (x1, y1)]
+        leave, arrive = right_of[2 * source.column], left_of[2 * arrow.target.column - 1]
+        corners = [(x0, y0), (leave, y0)]
         if source.column + 1 < arrow.target.column:
-            y = lane.setdefault(source, top - len(lane) % LANES * LANE)
-            corners[2:2] = [(leave + GAP, y), (arrive - GAP, y)]
+            y = lane.setdefault(source, top - (len(lane) % LANES) * LANE)
+            corners += [(leave + GAP, y), (arrive - GAP, y)]
+        corners += [(arrive, y1), (x1, y1)]
         to_label[arrow] = [corners[0]]
         for start, end in pairwise(corners):
             to_label[arrow] += bend(start, end)
-    return centre, to_label
+    return Placement(centre, to_label)
+
+
+def _stacked(
+    wish: dict[Box | Arrow, float], sizes: Mapping[Box | Arrow, Point]
+) -> dict[Box | Arrow, float]:
+    """From the top down, each part gets the y that it wishes for, or the first free one below."""
+    ys, first_free = {}, -math.inf
+    for part in sorted(wish, key=lambda part: wish[part]):
+        _, height = sizes[part]
+        ys[part] = max(wish[part], first_free + height / 2)
+        first_free = ys[part] + height / 2 + SPACE
+    return ys

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from ..measure import box_size, pill_size
-from ..scene import Arrow, Box, Placement, Point, Scene, bend
+from ..scene import Arrow, Box, Placement, Point, Scene, bend, straight
 from .by_graphviz import place_by_graphviz
 from .by_stacking import place_by_stacking
 from .fans import Fan, fans_of
@@ -23,10 +23,13 @@ def lay_out(scene: Scene, timeout: float, direction: str = "LR") -> None:
     upright = direction in ("TB", "BT")  # laid out left to right, then turned
 
     def size(width: float, height: float) -> Point:
+        """As it is before the picture is turned."""
         return (height, width) if upright else (width, height)
 
     def turned(x: float, y: float) -> Point:
-        return size(-x if direction in ("RL", "BT") else x, y)
+        if direction in ("RL", "BT"):
+            x = -x
+        return (y, x) if upright else (x, y)
 
     sizes: Sizes = {box: size(*box_size(box)) for box in scene.boxes}
     sizes |= {arrow: size(*pill_size(arrow)) for arrow in scene.arrows}
@@ -47,8 +50,9 @@ def lay_out(scene: Scene, timeout: float, direction: str = "LR") -> None:
         for k, arrow in enumerate(arrows):  # from its label on, each arrow has its own port
             start = (centre[arrow][0] + label_width / 2, centre[arrow][1])
             end = (x - width / 2, y + (k - (len(arrows) - 1) / 2) * spacing)
-            curve = [*to_label[arrow], to_label[arrow][-1], start, start]
-            curve += [*bend(start, (end[0] - HEAD, end[1])), end, end, end]
+            neck = (end[0] - HEAD, end[1])  # where the arrowhead starts
+            curve = [*to_label[arrow], *straight(to_label[arrow][-1], start)]
+            curve += [*bend(start, neck), end, end, end]
             arrow.curve = [turned(*point) for point in curve]
             arrow.label_at = turned(*centre[arrow])
 
@@ -65,13 +69,15 @@ def _place_with_fans(scene: Scene, sizes: Sizes, fans: dict[Box, Fan], timeout: 
     for arrow in folded.arrows:  # an arrow into a fan has its label there, and needs room to bend
         fan = fans.get(arrow.target)
         room[arrow] = (min(120, 6 * len(fan.arrows)), 1) if fan else sizes[arrow]
-    centre, to_label = _place(folded, room, timeout)
-    _level_activations(folded, fans, room, (centre, to_label))
+    placed = _place(folded, room, timeout)
+    _level_activations(folded, fans, room, placed)
+    centre, to_label = placed
 
     lefts: dict[int, float] = {}  # of each column
     rights: dict[int, float] = {}
     for box in folded.boxes:
-        left, right = (centre[box][0] + side * room[box][0] / 2 for side in (-1, 1))
+        (x, _), (width, _) = centre[box], room[box]
+        left, right = x - width / 2, x + width / 2
         lefts[box.column] = min(left, lefts.get(box.column, left))
         rights[box.column] = max(right, rights.get(box.column, right))
     for box, fan in fans.items():
@@ -88,7 +94,7 @@ def _place_with_fans(scene: Scene, sizes: Sizes, fans: dict[Box, Fan], timeout: 
             else:
                 curve = [*to_label[arrow], *bend(to_label[arrow][-1], entry)]
             to_label[arrow] = [*curve, *bend(curve[-1], (x, y))]
-    return centre, to_label
+    return Placement(centre, to_label)
 
 
 def _level_activations(scene: Scene, fans: dict[Box, Fan], room: Sizes, placed: Placement) -> None:

@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import pairwise
 
 from ..measure import EDGE_SIZE, PILL, box_size, cell_width, side_width
-from ..scene import Arrow, Box, Point, Scene
+from ..scene import Arrow, Box, Point, Scene, straight
 
 MOST_LABELS = 5  # weights are written on the edges while either end has at most this many boxes
 STACK = PILL + 4  # from one weight to the next below it
@@ -46,7 +46,9 @@ def _line_up(column: list[Box]) -> float:
     for box in column:
         box.rows[0].room, box.room = cell, side
     height = max(box_size(box)[1] for box in column)
-    return height + 6 if column[0].compact else max(height, MOST_LABELS * STACK) + 18
+    if column[0].compact:
+        return height + 6
+    return max(height, MOST_LABELS * STACK) + 18  # its weights are stacked beside it
 
 
 class _Lanes:
@@ -90,27 +92,33 @@ class _Gap:
         sources = list(dict.fromkeys(arrow.source for arrow in arrows))
         self.at_source = len(sources) >= len(targets)
         many = sources if self.at_source else targets
-        # A neuron may read one box twice, and each of those weights needs a place of its own.
-        times: Counter[tuple[Box, Box]] = Counter()
-        self.slot_of: dict[Arrow, int] = {}
-        few: dict[tuple[Box, int], int] = {}
-        for arrow in arrows:
-            times[arrow.source, arrow.target] += 1
-            other = arrow.target if self.at_source else arrow.source
-            key = (other, times[arrow.source, arrow.target])
-            self.slot_of[arrow] = few.setdefault(key, len(few))
-        self.slots = len(few)
-        weights = [arrow.weight for arrow in arrows if arrow.weight and len(few) <= MOST_LABELS]
+        self.slot_of = self._slots()
+        self.slots = len(set(self.slot_of.values()))
+        has_room = self.slots <= MOST_LABELS
+        weights = [arrow.weight for arrow in arrows if arrow.weight] if has_room else []
         cell = cell_width(weights, EDGE_SIZE) if weights else 0.0
         for weight in weights:
             weight.room = cell
         self.slot_width = 2 * cell + 6 if weights else 0.0
         self.table = bool(weights) and any(box.compact for box in many)
-        slots = len(few) if self.table else 1
-        self.labels_width = 18 + self.slot_width * slots if weights else 0.0
+        side_by_side = self.slots if self.table else 1
+        self.labels_width = 18 + self.slot_width * side_by_side if weights else 0.0
         self.width = self.labels_width + min(260, 60 + 12 * len(arrows))
         is_stacked_at_source = weights and self.at_source and not self.table
-        self.source_height = STACK * len(few) if is_stacked_at_source else LANE
+        self.source_height = STACK * self.slots if is_stacked_at_source else LANE
+
+    def _slots(self) -> dict[Arrow, int]:
+        """Each weight's place in its table row or stack: one for each box at the other end."""
+        # A neuron may read one box twice, and each of those weights needs a place of its own.
+        times: Counter[tuple[Box, Box]] = Counter()
+        slots: dict[tuple[Box, int], int] = {}
+        slot_of = {}
+        for arrow in self.arrows:
+            times[arrow.source, arrow.target] += 1
+            other = arrow.target if self.at_source else arrow.source
+            key = (other, times[arrow.source, arrow.target])
+            slot_of[arrow] = slots.setdefault(key, len(slots))
+        return slot_of
 
     def route(self, leads: dict[Arrow, list[Point]], left_side: float) -> list[tuple[Point, str]]:
         """Give each edge its line and its label's place. Returns a table's column headings."""
@@ -131,9 +139,10 @@ class _Gap:
                 else:
                     middle += slot * self.slot_width
                     above = ((middle, y - PILL), heading)
-                    headings[slot] = min(above, headings.get(slot, above))
+                    headings[slot] = min(above, headings.get(slot, above))  # the topmost
                 arrow.label_at = (middle, y)
                 corners += [(left, y), (left + self.labels_width - 18, y)]
-            stretches = pairwise([*corners, end])
-            arrow.curve = [corners[0], *(point for a, b in stretches for point in (a, b, b))]
+            arrow.curve = [corners[0]]
+            for start, stop in pairwise([*corners, end]):
+                arrow.curve += straight(start, stop)
         return list(headings.values())

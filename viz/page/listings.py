@@ -51,16 +51,18 @@ def descent() -> Json:
     """SGD's own update: from a parameter, its gradient and the rate to the new parameter."""
     update = update_of(SGD([Value(0.0)]))
     assert update
-    rate = GRADIENT + 1 + update.attributes.index("lr")
+    first_setting = GRADIENT + 1  # the optimizer's settings have the buffers after the gradient's
+    rate = first_setting + update.attributes.index("lr")
     inputs = [Span(buffer, 0, 1) for buffer in (THETA, GRADIENT, rate)]
     return _on_registers(update.listing, inputs, inputs[:1])
 
 
 def _listing(rule: Callable[..., Sequence[Number]], fixed: Sequence[float | None]) -> Json:
     room = len(fixed)  # no rule has more results than inputs
-    tape = Tape([Buffer(room, per_row=False)] * 2, careful=True)
+    tape = Tape([Buffer(room, per_row=False)] * 2, careful=True)  # the inputs, then the results
     inputs = [Span(0, i, 1) for i in range(room)]
-    results = rule(*(StandIn(tape, span) if x is None else x for span, x in zip(inputs, fixed)))
+    arguments = [StandIn(tape, span) if x is None else x for span, x in zip(inputs, fixed)]
+    results = rule(*arguments)
     outputs = [Span(1, i, 1) for i in range(len(results))]
     for result, output in zip(results, outputs):
         tape.store(result, output, varies=True)

@@ -13,7 +13,9 @@ def plain_number(x: float) -> float | str:
     """JSON has no infinity and no NaN, so those become the words that JavaScript reads."""
     if math.isfinite(x):
         return float(x)
-    return "NaN" if math.isnan(x) else "Infinity" if x > 0 else "-Infinity"
+    if math.isnan(x):
+        return "NaN"
+    return "Infinity" if x > 0 else "-Infinity"
 
 
 def placeholder(position: int) -> Name:

@@ -5,17 +5,20 @@ from contextlib import closing
 from html import escape
 
 from micrograd_course.progress import Progress
-from micrograd_course.record import Record, passed
+from micrograd_course.record import Record
 from micrograd_course.teach.explanation import Explanation
 from micrograd_course.text.notation import typeset_number
 
 from .. import palette
 from ..export import convert
+from ..scene import Frame
 from .steps import Phase, Step, steps_of
 from .still import Still
 from .typesetting import typeset
 
 WIDTH, HEIGHT, PICTURE_HEIGHT, MARGIN = 1280, 720, 560, 28
+FORMULA_TOP = PICTURE_HEIGHT + 42
+FORMULA_ROOM = Frame(MARGIN, FORMULA_TOP, WIDTH - 2 * MARGIN, HEIGHT - FORMULA_TOP - 10)
 MOST_SLIDES = 400
 PAGE = (453.54, 255.12)  # points: Beamer's own 16:9 size
 
@@ -47,9 +50,8 @@ def slides_as_svg(svg: str, record: Record) -> Iterator[str]:
         heading, formula = "Only the inputs and the parameters are known.", ""
         if step.node is not None:
             heading = f"{step.phase} pass: step {number} of {len(steps) - 1}{_use(step, record)}"
-            equation = (explanation.backward if is_backward else explanation.forward)(step.node)
-            top = PICTURE_HEIGHT + 42
-            formula = typeset(equation, (MARGIN, top, WIDTH - 2 * MARGIN, HEIGHT - top - 10))
+            explain = explanation.backward if is_backward else explanation.forward
+            formula = typeset(explain(step.node), FORMULA_ROOM)
         yield (
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{PAGE[0]}" height="{PAGE[1]}" '
             f'viewBox="0 0 {WIDTH} {HEIGHT}">'
@@ -68,6 +70,5 @@ def _use(step: Step, record: Record) -> str:
     uses = record.uses[step.node]
     if step.use is None or len(uses) == 1:
         return ""
-    user, position = uses[step.use]
-    share = typeset_number(passed(record.gradient[user], user.slopes[position]))
+    share = typeset_number(step.share(record))
     return f". Use {step.use + 1} of {len(uses)} passes back {share}"

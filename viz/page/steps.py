@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from micrograd_course.engine import Value
-from micrograd_course.record import Record
+from micrograd_course.record import Record, passed
 from micrograd_course.roles import Role
 
 
@@ -23,13 +23,21 @@ class Step:
     node: Value | None = None
     use: int | None = None  # a place in record.uses[node]; None for the root, which has none
 
+    def share(self, record: Record) -> float:
+        """What a backward step adds to its node's gradient."""
+        if self.node is None or self.use is None:
+            return record.gradient[record.root]
+        user, position = record.uses[self.node][self.use]
+        return passed(record.gradient[user], user.slopes[position])
+
 
 def steps_of(record: Record) -> list[Step]:
     steps = [Step(Phase.START)]
     steps += [Step(Phase.FORWARD, node) for node in record.nodes if node.op]
     for node in _backward_order(record):
-        uses = range(len(record.uses[node])) or [None]
-        steps += [Step(Phase.BACKWARD, node, use) for use in uses]
+        if node is record.root:
+            steps.append(Step(Phase.BACKWARD, node))
+        steps += [Step(Phase.BACKWARD, node, use) for use in range(len(record.uses[node]))]
     return steps
 
 
@@ -39,5 +47,11 @@ def _backward_order(record: Record) -> Iterator[Value]:
         if node.op or node is record.root:
             yield node
             leaves = [x for x in dict.fromkeys(node.input_nodes) if not x.op]
-            complete = [x for x in leaves if record.uses[x][-1][0] is node]
-            yield from sorted(complete, key=lambda leaf: leaf.role != Role.PARAMETER)
+            complete = [x for x in leaves if _last_user(x, record) is node]
+            yield from (x for x in complete if x.role == Role.PARAMETER)
+            yield from (x for x in complete if x.role != Role.PARAMETER)
+
+
+def _last_user(node: Value, record: Record) -> Value:
+    user, _ = record.uses[node][-1]
+    return user

@@ -2,7 +2,7 @@
 
 import functools
 import warnings
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -11,39 +11,58 @@ from micrograd_course.text.latex import LATEX
 from micrograd_course.text.styles import TEXT
 
 from .. import palette
+from ..scene import Frame
 
 if TYPE_CHECKING:
     from matplotlib.path import Path
 
 SIZE, GAP, LEADING = 30.0, 10.0, 10.0
+MOVE, LINE, QUADRATIC, CUBIC, CLOSE = 1, 2, 3, 4, 79  # matplotlib's codes for a path's points
 
 
-def typeset(equation: Equation, room: tuple[float, float, float, float]) -> str:
-    """In one line or two, whichever can be set larger in the room (left, top, width, height)."""
-    left, top, width, height = room
-    pairs = zip(LATEX.sides(equation), TEXT.sides(equation))
-    sides = [_outline("= " * min(i, 1), tex, plain) for i, (tex, plain) in enumerate(pairs)]
+class _Side(NamedTuple):
+    """One side of an equation, set on a baseline at y = 0."""
 
-    def scale_of(lines: list[list["Path"]]) -> float:
-        widest = max(sum(_extent(side)[0] + GAP for side in line) for line in lines)
-        return min(1.0, width / widest, height / sum(_line_height(line) for line in lines))
+    outline: str  # as the d of an SVG <path>
+    width: float
+    above: float  # how far it reaches above the baseline
+    below: float
 
-    lines = max([[sides], *([sides[:k], sides[k:]] for k in range(2, len(sides)))], key=scale_of)
-    shapes, y = [], 0.0
+
+def typeset(equation: Equation, room: Frame) -> str:
+    """In one line or two, whichever can be set larger in the room."""
+    sides: list[_Side] = []
+    for tex, plain in zip(LATEX.sides(equation), TEXT.sides(equation)):
+        sides.append(_side("= " if sides else "", tex, plain))
+
+    def scale_of(lines: list[list[_Side]]) -> float:
+        width = max(map(_line_width, lines))
+        height = sum(map(_line_height, lines))
+        return min(1.0, room.width / width, room.height / height)
+
+    in_two_lines = [[sides[:k], sides[k:]] for k in range(2, len(sides))]
+    lines = max([[sides], *in_two_lines], key=scale_of)
+    shapes, y = "", 0.0
     for line in lines:
-        x, baseline = 0.0, y + max(_extent(side)[1] for side in line)
+        x, baseline = 0.0, y + max(side.above for side in line)
         for side in line:
-            shapes.append(
-                f'<path transform="translate({x:.1f} {baseline:.1f})" d="{_data(side)}"/>'
-            )
-            x += _extent(side)[0] + GAP
+            shapes += f'<path transform="translate({x:.1f} {baseline:.1f})" d="{side.outline}"/>'
+            x += side.width + GAP
         y += _line_height(line)
-    place = f"translate({left} {top}) scale({scale_of(lines):.3f})"
-    return f'<g class="formula" fill="{palette.INK}" transform="{place}">{"".join(shapes)}</g>'
+    place = f"translate({room.left} {room.top}) scale({scale_of(lines):.3f})"
+    return f'<g class="formula" fill="{palette.INK}" transform="{place}">{shapes}</g>'
+
+
+def _line_width(line: list[_Side]) -> float:
+    return sum(side.width + GAP for side in line)
+
+
+def _line_height(line: list[_Side]) -> float:
+    return max(side.above for side in line) + max(side.below for side in line) + LEADING
 
 
 @functools.lru_cache(256)
-def _outline(sign: str, tex: str, plain: str) -> "Path":
+def _side(sign: str, tex: str, plain: str) -> _Side:
     from matplotlib.font_manager import FontProperties
     from matplotlib.textpath import TextPath
 
@@ -51,26 +70,23 @@ def _outline(sign: str, tex: str, plain: str) -> "Path":
     displayed = tex.replace(r"\frac", r"\dfrac")
     with warnings.catch_warnings(action="ignore"):  # of a letter that these fonts lack
         try:
-            return TextPath((0, 0), f"${sign}{displayed}$", SIZE, font)
+            path = TextPath((0, 0), f"${sign}{displayed}$", SIZE, font)
         except ValueError:  # a label with signs that only real TeX can set
-            return TextPath((0, 0), sign + plain.replace("$", r"\$"), 0.8 * SIZE, font)
+            path = TextPath((0, 0), sign + plain.replace("$", r"\$"), 0.8 * SIZE, font)
+    xs, ys = np.asarray(path.vertices).T
+    return _Side(_outline(path), width=xs.max(), above=ys.max(), below=-ys.min())
 
 
-def _extent(outline: "Path") -> tuple[float, float, float]:
-    """Its width, and how far it reaches above and below the baseline."""
-    points = np.asarray(outline.vertices)
-    return points[:, 0].max(), points[:, 1].max(), -points[:, 1].min()
-
-
-def _line_height(line: list["Path"]) -> float:
-    _, above, below = zip(*map(_extent, line))
-    return float(max(above) + max(below) + LEADING)
-
-
-def _data(outline: "Path") -> str:
-    letters = {1: "M", 2: "L", 3: "Q", 4: "C"}
-    commands = []
-    for points, code in outline.iter_segments(simplify=False):
-        pairs = " ".join(f"{x:.2f} {-y:.2f}" for x, y in points.reshape(-1, 2))
-        commands.append(letters[int(code)] + pairs if int(code) in letters else "Z")
-    return "".join(commands)
+def _outline(path: "Path") -> str:
+    """Each run of like segments becomes one SVG command. Matplotlib's y points up."""
+    letters = {MOVE: "M", LINE: "L", QUADRATIC: "Q", CUBIC: "C"}
+    codes, points = np.asarray(path.codes).tolist(), np.asarray(path.vertices).tolist()
+    outline, previous = "", None
+    for code, (x, y) in zip(codes, points):
+        if code == CLOSE:
+            outline += "Z"
+        else:
+            continues = code == previous and code != MOVE
+            outline += f"{' ' if continues else letters[code]}{x:.2f} {-y:.2f}"
+        previous = code
+    return outline

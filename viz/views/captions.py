@@ -63,7 +63,8 @@ def _can_be_set(formula: Formula) -> bool:
     if not all(map(_can_be_set, formula.parts)):
         return False
     if formula.operator is Operator.POWER:
-        return not any(position for position, _ in _parts(formula.parts[1]))
+        _, exponent = formula.parts
+        return all(position == "" for position, _ in _parts(exponent))
     return True
 
 

@@ -33,8 +33,9 @@ class Network:
         latest: dict[Value, NeuronPass] = {}  # the deepest neuron that a node comes from
         for node in record.nodes:
             deepest = max(node.input_nodes, key=self.depth.__getitem__, default=node)
-            self.depth[node] = self.depth.get(deepest, 0) + (node.role in SUMS)
+            self.depth[node] = self.depth.get(deepest, 0)
             if node.role in SUMS:
+                self.depth[node] += 1
                 weights, inputs, bias = halves(node.inputs)
                 latest[node] = units[node] = NeuronPass(node, node, weights, inputs, bias)
             elif deepest in latest:
@@ -45,9 +46,9 @@ class Network:
         self.layers: list[list[NeuronPass]] = [[] for _ in range(self.depth[record.root])]
         for unit in self.units:
             self.layers[self.depth[unit.z] - 1].append(unit)
-        # How many times the most-used neuron ran: the number of rows, for a loss over a batch.
+        # A neuron is known by its parameters. For a loss over a batch, it runs once for each row.
         self._runs = Counter((*unit.weights, *unit.bias) for unit in self.units).values()
-        self.runs = max(self._runs, default=0)
+        self.runs = max(self._runs, default=0)  # of the most-used neuron
 
     @property
     def inputs(self) -> list[Value]:
@@ -88,8 +89,10 @@ class Network:
         for node in reversed(self.record.nodes):
             if node in inputs:
                 band[node] = 0
-            elif self.depth[node] and (node in outputs or band[node] <= len(self.layers)):
-                band[node] = self.depth[node]
+            elif self.depth[node] > 0:
+                leads_to_a_layer = band[node] <= len(self.layers)
+                if node in outputs or leads_to_a_layer:
+                    band[node] = self.depth[node]
             for x in node.input_nodes:
                 band[x] = min(band[x], band[node])
         return band
@@ -99,5 +102,7 @@ class Network:
         if not count:
             return {}
         first = "INPUT" if self.reads_data else "FEATURES"
-        hidden = {i: f"HIDDEN LAYER {i if count > 2 else ''}".strip() for i in range(1, count)}
-        return {0: first, **hidden, count: "OUTPUT LAYER", count + 1: "LOSS"}
+        titles = {0: first, count: "OUTPUT LAYER", count + 1: "LOSS"}
+        for i in range(1, count):
+            titles[i] = f"HIDDEN LAYER {i}" if count > 2 else "HIDDEN LAYER"
+        return titles

@@ -27,7 +27,7 @@ def neurons_scene(network: Network) -> Scene:
     boxes, arrows = builder.boxes, builder.arrows
     scene = Scene(network.title(), subtitle(network), root, boxes, arrows, legend, titles)
     lay_out_grid(scene)
-    legend.append((palette.MUTED, f"{DEAD[1]} Off: the unit's slope is 0 for this input."))
+    legend.append((palette.MUTED, f"{DEAD} Off: the unit's slope is 0 for this input."))
     if any(box.shares for box in boxes):
         legend.append((palette.INK, "p is the softmax of the logits, and y is the target."))
     if builder.left_out:
@@ -50,6 +50,8 @@ def _left_out(by_band: Counter[int], layers: int) -> str:
 
 
 class _Builder:
+    """Layer d has column 2d - 1. The column before it is for inputs that are not neurons."""
+
     def __init__(self, network: Network) -> None:
         self.record = record = network.record
         self.index = {node: i for i, node in enumerate(record.nodes)}
@@ -90,25 +92,31 @@ class _Builder:
         kind = Kind.PARAMETER if node.role == Role.PARAMETER else Kind.NODE
         box = Box(self.record.name[node], operation, [self._row(node)], kind, compact)
         box.column, box.band = column, band
+        self.arrows += self._arrows_into(box, node)
+        self.boxes.append(box)
+        self.box_of[node] = box
+        self.drawn[node] = box.name
+        return box
+
+    def _arrows_into(self, box: Box, node: Value) -> list[Arrow]:
+        """One from each earlier box that the node comes from, through any steps not drawn."""
+        if box.column == 0:
+            return []
         arrows: dict[Box, Arrow] = {}
         stack, seen = [node], {node}
         while stack:
             user = stack.pop()
             for position, x in enumerate(user.inputs):
-                if x in self.box_of and self.box_of[x].column < column:
+                if x in self.box_of and self.box_of[x].column < box.column:
                     source = self.box_of[x]
                     arrow = arrows.setdefault(source, Arrow(source, box, dead=True))
                     arrow.edges.append(edge_key(self.index[user], position))
                     if passed(self.record.gradient[user], user.slopes[position]):
                         arrow.dead = False
-                elif isinstance(x, Value) and x not in seen and column:
+                elif isinstance(x, Value) and x not in seen:
                     stack.append(x)
                     seen.add(x)
-        self.arrows += arrows.values()
-        self.boxes.append(box)
-        self.box_of[node] = box
-        self.drawn[node] = box.name
-        return box
+        return list(arrows.values())
 
     def _add_loss(self, last: int) -> None:
         """The boxes after the last layer: a softmax, if the graph holds one, and the root."""
@@ -129,8 +137,7 @@ class _Builder:
         nodes = self.record.nodes
         home = {nodes[arrow.weight.node]: arrow.target for arrow in self.arrows if arrow.weight}
         for box in self.boxes:
-            shown = [row.node for row in box.rows if row.node != NO_NODE]
-            home |= {nodes[i]: box for i in [*box.unseen, *shown]}
+            home |= {nodes[i]: box for i in box.nodes}
         for node in reversed(nodes):
             if node not in home:
                 user, _ = self.record.uses[node][-1]
@@ -156,8 +163,10 @@ class _Builder:
         self.box_of[z] = self.box_of[h] = box
         self.drawn[h] = box.name
         for k, (w, x) in enumerate(zip(unit.weights, unit.inputs)):
-            edges = [edge_key(self.index[z], position) for position in (k, k + len(unit.inputs))]
+            x_position = len(unit.weights) + k  # among z's inputs, where the weights come first
+            edges = [edge_key(self.index[z], k), edge_key(self.index[z], x_position)]
             arrow = Arrow(self.box_of[x], box, edges, weight=self._row(w), tip=self._describe(w))
-            arrow.dead = not (passed(gradient[z], z.slopes[k + len(unit.inputs)]) or gradient[w])
+            to_input = passed(gradient[z], z.slopes[x_position])
+            arrow.dead = to_input == 0 and gradient[w] == 0
             arrow.thickness = 0.5 + 2 * min(1.0, abs(self.record.value[w]) / largest_weight)
             self.arrows.append(arrow)

@@ -19,17 +19,17 @@ BACKWARD = (
     palette.BACKWARD,
     "Backward: multiply the gradient by the local derivative on each edge.",
 )
-DEAD = (palette.MUTED, "Dashed grey: no gradient flows along this edge.")
-PARAMETER = (palette.MUTED, "Square corners: a parameter.")
+DEAD = "Dashed grey: no gradient flows along this edge."
+PARAMETER = "Square corners: a parameter."
 PAIRED = (DOT, *LOSSES)  # each input in the first half has a partner in the second
 
 
 def operations_scene(network: Network) -> Scene:
     record = network.record
     boxes, arrows = boxes_and_arrows(record.nodes, record.name, record.gradient, network.bands())
-    legend = [FORWARD, BACKWARD, DEAD]
-    if any(box.kind is Kind.PARAMETER for box in boxes):
-        legend[-1] = (palette.MUTED, f"{DEAD[1]} {PARAMETER[1]}")
+    has_parameters = any(box.kind is Kind.PARAMETER for box in boxes)
+    remark = f"{DEAD} {PARAMETER}" if has_parameters else DEAD
+    legend = [FORWARD, BACKWARD, (palette.MUTED, remark)]
     root = record.name[record.root]
     titles = network.band_titles()
     return Scene(network.title(), subtitle(network), root, boxes, arrows, legend, titles)
@@ -41,10 +41,8 @@ def subtitle(network: Network) -> list[str]:
     result = [record.name[record.root], f" = {typeset_number(record.value[record.root])}"]
     if network.runs != 1 or not network.reads_data or len(network.inputs) > 3:
         return result
-    return [
-        f"x = ({', '.join(typeset_number(record.value[x]) for x in network.inputs)}), ",
-        *result,
-    ]
+    inputs = ", ".join(typeset_number(record.value[x]) for x in network.inputs)
+    return [f"x = ({inputs}), ", *result]
 
 
 def boxes_and_arrows(
