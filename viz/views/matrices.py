@@ -22,14 +22,14 @@ from .. import palette
 from ..limits import check_boxes, rows_within_limit
 from ..matrix_box import grids_size, is_heat_map
 from ..scene import Arrow, Box, Grids, Kind, Scene
-from .operations import FORWARD
+from .operations import FORWARD, PARAMETER
 
 MOST_WITH_RULES = 20  # boxes; a larger picture leaves out the formulas of the backward pass
 PART = r"\[part \d+\]"  # after a name
 LEGEND = [
     FORWARD,
     (palette.BACKWARD, "Backward: each gradient has the shape of its matrix."),
-    (palette.MUTED, "Square corners: a parameter."),
+    (palette.MUTED, PARAMETER),
 ]
 HEAT = (palette.MUTED, "Heat maps: green and red are above 0, gold and blue below.")
 
