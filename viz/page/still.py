@@ -15,7 +15,7 @@ from ..export import size_of
 from ..scene import Frame, Point, edge_key
 from .steps import Phase, Step
 
-LEAST_SCALE, MOST_SCALE = 0.75, 1.6
+LEAST_SCALE, MOST_SCALE = 0.85, 1.6
 BEYOND = 150  # how far outside the view a text may start and still reach into it
 
 

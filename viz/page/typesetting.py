@@ -1,13 +1,14 @@
 """An equation as outlines in SVG, set by matplotlib's TeX-like typesetter. It needs no fonts."""
 
 import functools
+import unicodedata
 import warnings
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from micrograd_course.text.equations import Equation
-from micrograd_course.text.latex import LATEX
+from micrograd_course.text.latex import Latex
 from micrograd_course.text.styles import TEXT
 
 from .. import palette
@@ -18,6 +19,19 @@ if TYPE_CHECKING:
 
 SIZE, GAP, LEADING = 30.0, 10.0, 10.0
 MOVE, LINE, QUADRATIC, CUBIC, CLOSE = 1, 2, 3, 4, 79  # matplotlib's codes for a path's points
+
+
+class _ForMatplotlib(Latex):
+    """Within \\text, matplotlib knows none of TeX's commands, and takes each sign as it is."""
+
+    def prose(self, words: str) -> str:
+        return "".join(map(self._sign, unicodedata.normalize("NFC", words)))
+
+    def _sign(self, sign: str) -> str:
+        if sign in "\\{}$":
+            return f"\\{sign}"
+        in_tex = super().prose(sign)
+        return in_tex if in_tex.startswith("(U+") else sign  # the fonts lack that one
 
 
 class _Side(NamedTuple):
@@ -32,7 +46,7 @@ class _Side(NamedTuple):
 def typeset(equation: Equation, room: Frame) -> str:
     """In one line or two, whichever can be set larger in the room."""
     sides: list[_Side] = []
-    for tex, plain in zip(LATEX.sides(equation), TEXT.sides(equation)):
+    for tex, plain in zip(_ForMatplotlib().sides(equation), TEXT.sides(equation)):
         sides.append(_side("= " if sides else "", tex, plain))
 
     def scale_of(lines: list[list[_Side]]) -> float:

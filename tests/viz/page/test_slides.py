@@ -7,11 +7,17 @@ from xml.etree import ElementTree
 
 import pypdf
 import pytest
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import TextPath
 
 import viz
 from micrograd_course import Value, dot, lecture, losses, nn
 from micrograd_course.record import Record
+from micrograd_course.text.equations import Equation
+from micrograd_course.text.formulas import Name
 from viz.page.slides import slides_as_svg
+from viz.page.typesetting import typeset
+from viz.scene import Frame
 
 from ...conftest import HOSTILE_LABELS, needs
 from ..reading import having, words
@@ -90,3 +96,13 @@ def test_too_many_steps_and_other_endings_are_refused(tmp_path):
 def test_probabilities_wait_for_the_last_logit():
     slides = deck(losses.cross_entropy(nn.MLP(2, [3], seed=3)([1, -2]), 1), "neurons")
     assert [len(shown(slide, "probability")) for slide in slides[:4]] == [0, 0, 0, 3]
+
+
+@pytest.mark.parametrize("label", ["learning_rate", "größe", "naïve", "a&b 50%", "a{b}c", r"a\b$c"])
+def test_a_formula_has_a_label_as_it_was_typed(label, caplog):
+    name = typeset(Equation([Name(label)]), Frame(0, 0, 9999, 999))
+    outline = re.search(r' d="([^"]*)"', name)[1]
+    font = FontProperties(family="STIXGeneral")
+    as_typed = TextPath((0, 0), label.replace("$", r"\$"), 30, font)
+    assert outline.count("M") == list(as_typed.codes).count(as_typed.MOVETO)
+    assert not caplog.records
