@@ -12,10 +12,20 @@ from ..limits import GraphSize, check_size
 from ..scene import NO_NODE, Arrow, Box, Kind, Row
 
 NUMBER = ("data", "val", "value")
-INPUTS = ("_prev", "children", "_children", "previous", "_previous", "inputs", "operands")
+INPUTS = (
+    "_prev",
+    "children",
+    "_children",
+    "previous",
+    "_previous",
+    "inputs",
+    "operands",
+    "parents",
+    "_parents",
+)
 OPERATION = ("_op", "op", "operator")
 LABEL = ("label", "_label")
-SLOPES = ("_local_grads", "local_grads")  # one for each input, as in microgpt
+SLOPES = ("_local_grads", "local_grads", "slopes")  # one for each input, as in microgpt
 
 Edge = tuple[Any, float | None]  # an input, and its local derivative if the engine stores that
 

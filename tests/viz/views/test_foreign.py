@@ -52,6 +52,7 @@ def node(data, inputs=(), **more):
         ("value", "_children", "operator", "label"),
         ("data", "previous", "op", "label"),
         ("data", "_previous", "_op", "_label"),
+        ("data", "parents", "_op", "label"),
         ("val", "inputs", "op", "label"),
         ("value", "operands", "operator", "label"),
     ],
@@ -132,3 +133,9 @@ def test_an_operation_of_any_type_is_a_word(operation, word):
 def test_a_graph_that_cannot_be_read_says_why(root, message):
     with pytest.raises((TypeError, ValueError), match=message):
         viz.draw_dot(root)
+
+
+def test_the_starter_files_slopes_are_drawn():
+    leaf = SimpleNamespace(data=2.0, grad=0.0, inputs=(), slopes=())
+    root = SimpleNamespace(data=14.0, grad=0.0, inputs=(leaf,), slopes=(7.0,))
+    assert "×7" in viz.draw_dot(root).svg
