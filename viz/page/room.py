@@ -1,11 +1,11 @@
-"""Room for numbers that change. A cell drawn to fit 1 has to hold -0.8432 after a step."""
+"""Room for numbers that change. A cell drawn to fit 1 has to hold -0.84 after a step."""
 
 from dataclasses import replace
 
 from ..measure import NUMBER_SIZE, text_width
 from ..scene import Row, Scene
 
-ROOM = text_width("−0.8888", NUMBER_SIZE) + 2  # and no more, so that the picture fits a screen
+ROOM = text_width("−0.88", NUMBER_SIZE) + 2  # and no more, so that the picture fits a projector
 
 
 def with_room_for_numbers(scene: Scene) -> Scene:

@@ -138,13 +138,15 @@ def test_a_rule_that_only_python_can_run_leaves_a_replay(tab, tmp_path, forward,
 
 
 @pytest.mark.parametrize("view", ["operations", "neurons"])
-def test_numbers_that_descent_makes_longer_fit_their_cells_unsqueezed(tab, net, tmp_path, view):
+def test_numbers_that_descent_makes_longer_fit_their_cells(tab, net, tmp_path, view):
     page = opened(tab, net.loss, tmp_path, view)
     page.keyboard.press("End")
     with_panel(page).fill("#rate", "0.02")
-    cramped = """all => all.filter(text => text.hasAttribute("textLength")
-        || text.getBBox().width > text.previousElementSibling.getBBox().width
-    ).map(text => text.textContent)"""
+    too_wide = "text.getBBox().width > text.previousElementSibling.getBBox().width"
+    squeezed = (
+        "text.hasAttribute('textLength') && Math.abs(text.textContent.replace('−', '')) > 0.1"
+    )
+    cramped = f"all => all.filter(text => {too_wide} || {squeezed}).map(text => text.textContent)"
     for steps in (2, 100):
         page.eval_on_selector("#descend", f"b => {{ for (let i = 0; i < {steps}; i++) b.click() }}")
         assert page.eval_on_selector_all("#stage .cell + text", cramped) == []

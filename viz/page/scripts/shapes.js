@@ -27,6 +27,7 @@ export class Cell {
     if (words === this.words) return;
     this.words = words;
     this.text.textContent = words ?? "";
+    this.squeezeIfNeeded(words ?? "");
     this.text.classList.toggle("unknown", words === null);
     this.frame?.classList.toggle("empty", words === null);
     for (const part of [this.text, this.frame]) part?.classList.toggle("zero", words === "0");
@@ -42,12 +43,22 @@ export class Cell {
   fits(words) {
     return words === this.drawn || widthInEms(words) * this.size <= this.room;
   }
+
+  /** Even one digit can be too long, as in −2e−12. */
+  squeezeIfNeeded(words) {
+    if (this.fits(words)) {
+      this.text.removeAttribute("textLength");
+    } else {
+      this.text.setAttribute("textLength", this.room);
+      this.text.setAttribute("lengthAdjust", "spacingAndGlyphs");
+    }
+  }
 }
 
 /** A number that has a frame to itself, such as a constant. The frame grows to hold all of it. */
 export class GrowingCell extends Cell {
-  wordsFor(x) {
-    return typeset(x);
+  fits() {
+    return true;
   }
 
   show(x) {
