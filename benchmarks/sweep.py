@@ -43,7 +43,7 @@ from .lean import Lean
 from .timing import Work, duration, header, peak_bytes, process, race, row, seconds
 
 COMMANDS = ["", "-o a.html", "-o a.png", "-o a.pdf", "--steps -o a.pdf"]
-COMMANDS += ["exercise --seed 1 --key", "exercise --kind graph -o a.html", "start"]
+COMMANDS += ["exercise --seed 1 --key", "exercise --seed 1 --kind graph -o a.html"]
 
 
 def cases(folder: str) -> dict[str, tuple[int, Callable[[int], Work]]]:

@@ -18,9 +18,9 @@ TASKS = [
     Task((64, 64, 10), 1797, "relu", "cross_entropy"),
 ]
 UNTUNED = [
-    Task((5, 11, 7, 3), 237, "tanh", "cross_entropy"),
-    Task((13, 50, 1), 506, "relu", "squared_error", batch=20),
-    Task((196, 100, 10), 3000, "relu", "cross_entropy", batch=128),
+    Task((7, 19, 13, 4), 611, "tanh", "cross_entropy"),
+    Task((11, 23, 1), 950, "relu", "squared_error", batch=50),
+    Task((144, 80, 10), 2500, "relu", "cross_entropy", batch=200),
 ]
 PEERS = ("PyTorch", "JAX", "JAX in scan")
 SECONDS = 0.2  # of one timed run, for each contestant
