@@ -50,3 +50,13 @@ def test_the_textbook_imports_no_wording_and_no_tracer():
                 assert not any(module.startswith(("text", "tracing", "teach")) for module in found)
                 pending += set(found) - reached
     assert {"ops", "elementary"} < reached
+
+
+def test_the_teaching_tools_load_when_they_are_first_used():
+    program = """
+import sys, micrograd_course as mc
+assert "micrograd_course.teach" not in sys.modules and set(mc.__all__) <= set(dir(mc))
+assert all(getattr(mc, name).__name__.endswith(name) for name in mc.__all__)
+assert not hasattr(mc, "nonsense")
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
