@@ -1,5 +1,6 @@
 """Find the units in a graph, and judge each by its slopes: for `unit_report` and `diagnose`."""
 
+import math
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ from .roles import Role
 FLAT = 0.01  # a slope smaller than this passes next to no gradient
 MOSTLY = 0.9  # of the rows
 BY_HAND = (ops.RELU, ops.SIGMOID, ops.TANH)  # these make a unit even outside a Neuron
-FARTHEST = 20  # operations that a search goes through
+FARTHEST = 20  # nodes that the search for a unit's weight goes through
 
 
 class Status(StrEnum):
@@ -49,7 +50,7 @@ class Firing:
 
     def weight(self, is_weight: Callable[[Value], bool]) -> Value | None:
         """The nearest one. It stands for the unit on every row, and at every position."""
-        return self.z if is_weight(self.z) else _nearest(self.z, is_weight)
+        return self.z if is_weight(self.z) else _nearest(self.z, is_weight, FARTHEST)
 
 
 def activations_in(outputs: Sequence[Any]) -> list[Firing]:
@@ -82,15 +83,17 @@ def _is_pre_activation(node: Value) -> bool:
     return node.role == Role.PRE_ACTIVATION
 
 
-def _nearest(start: Value, is_wanted: Callable[[Value], bool]) -> Value | None:
-    """Among its inputs, then among theirs, and so on."""
-    waiting = deque([start])
-    for _ in range(FARTHEST):
-        if not waiting:
-            break
+def _nearest(
+    start: Value, is_wanted: Callable[[Value], bool], most: float = math.inf
+) -> Value | None:
+    """Among its inputs, then among theirs, and so on, through at most so many nodes."""
+    waiting, seen, searched = deque([start]), {start}, 0
+    while waiting and searched < most:
+        searched += 1
         for x in waiting.popleft().inputs:
-            if isinstance(x, Value):
+            if isinstance(x, Value) and x not in seen:
                 if is_wanted(x):
                     return x
+                seen.add(x)
                 waiting.append(x)
     return None

@@ -53,3 +53,14 @@ def test_a_subclass_is_judged_on_what_its_own_call_feeds_it():
 
 def test_a_network_without_activations_has_no_units():
     assert unit_report(nn.MLP(1, [2, 1], None, seed=0), [1, 2]).units == []
+
+
+def test_a_unit_is_listed_however_many_steps_its_activation_has():
+    def long(z):
+        h = z.relu()
+        for _ in range(40):
+            h = (h + h) / 2
+        return h
+
+    model = nn.MLP.from_arrays([([[1], [-1]], [0, 0]), ([1, 1], 0)], long)
+    assert [unit.status for unit in unit_report(model, [1, 2]).units] == ["fine", "dead"]
