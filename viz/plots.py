@@ -12,7 +12,7 @@ from micrograd_course import diagnose, losses, nn, predict
 from micrograd_course.checks import as_list
 from micrograd_course.dropout import never_dropping
 from micrograd_course.engine import Value
-from micrograd_course.nested import Array
+from micrograd_course.nested import Array, as_values
 from micrograd_course.ops import STEP
 from micrograd_course.probabilities import is_sigmoid, is_softmax
 from micrograd_course.tracing.rows import Rows
@@ -181,7 +181,7 @@ def _outputs_or_none(model: Model, x: Array) -> list[float] | None:
 def _run(model: Model, x: Array) -> list[Any]:
     """The model's outputs for one row, with their graph."""
     with never_dropping():
-        return as_list(model([Value(entry) for entry in x] if x.ndim else Value(float(x))))
+        return as_list(model(as_values(x.tolist())))
 
 
 def _threshold(model: Model, X: Array, y: Array) -> float:

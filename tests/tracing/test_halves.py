@@ -15,9 +15,8 @@ from micrograd_course.tracing.native import code, halves, machine, training
 from micrograd_course.tracing.native.halves import Assistant, Desk
 
 from .conftest import counted
-from .test_native import both_runners, network
+from .test_native import assert_a_random_graph_agrees, both_runners, network
 from .test_real_models import FOLLOWING, WORDS, Recurrent, word_loss
-from .test_vectorize import assert_same, random_function
 
 X, Y = datasets.moons(150)
 
@@ -32,12 +31,7 @@ def halved(monkeypatch):
 
 @pytest.mark.parametrize("seed", range(100, 130))
 def test_random_graphs_equal_the_scalar_engine(seed, monkeypatch):
-    monkeypatch.setattr(code, "LANES", [2, 4, 8][seed % 3])
-    rng = np.random.default_rng(seed)
-    parameters = [Value(x) for x in rng.integers(-3, 4, 5) / 2]
-    rows = rng.integers(-3, 4, (rng.integers(32, 70), 3)) / 2
-    function = random_function(seed, parameters, Value(0.5), only_on_arrays=True)
-    assert_same(function, parameters[: rng.choice([5, 2])], rows, runner="native")
+    assert_a_random_graph_agrees(seed, monkeypatch, rows=(32, 70), trained=[5, 2])
 
 
 @pytest.mark.parametrize("batch_size", [None, 37, 149])

@@ -42,14 +42,19 @@ def lanes(request, monkeypatch):
     monkeypatch.setattr(code, "LANES", request.param)
 
 
-@pytest.mark.parametrize("seed", range(90))
-def test_random_graphs_equal_the_scalar_engine(seed, monkeypatch):
+def assert_a_random_graph_agrees(seed, monkeypatch, rows, trained):
+    """The number of rows is drawn from the range `rows`, and that of parameters from `trained`."""
     monkeypatch.setattr(code, "LANES", [2, 4, 8][seed % 3])
     rng = np.random.default_rng(seed)
     parameters = [Value(x) for x in rng.integers(-3, 4, 5) / 2]
-    X = rng.integers(-3, 4, (rng.integers(1, 20), 3)) / 2
+    X = rng.integers(-3, 4, (rng.integers(*rows), 3)) / 2
     function = random_function(seed, parameters, Value(0.5), only_on_arrays=True)
-    assert_same(function, parameters[: rng.choice([5, 5, 2, 0])], X, runner="native")
+    assert_same(function, parameters[: rng.choice(trained)], X, runner="native")
+
+
+@pytest.mark.parametrize("seed", range(90))
+def test_random_graphs_equal_the_scalar_engine(seed, monkeypatch):
+    assert_a_random_graph_agrees(seed, monkeypatch, rows=(1, 20), trained=[5, 5, 2, 0])
 
 
 @pytest.mark.parametrize("name", REFERENCE)

@@ -5,6 +5,7 @@ Numbers lie in slots: one for each node in the record's order, and then one for 
 
 from micrograd_course import ops
 from micrograd_course.engine import Value
+from micrograd_course.loss_rules import LOSSES
 from micrograd_course.record import Record
 from micrograd_course.roles import Role
 from micrograd_course.teach import routes
@@ -15,7 +16,7 @@ from micrograd_course.text.mathml import MATHML
 from micrograd_course.text.precedence import SYNTAX, Binding, label_binding
 from micrograd_course.text.styles import SIGNS, TEXT
 
-from ..views.targets import LOSSES, target_label
+from ..views.targets import target_label
 from . import listings
 from .plain import Json, placeholder, plain_formula, plain_number
 from .steps import steps_of

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from micrograd_course.engine import Value
+from micrograd_course.loss_rules import LOSSES
 from micrograd_course.ops import DOT
 from micrograd_course.record import passed
 from micrograd_course.roles import Role
@@ -12,7 +13,6 @@ from .. import palette
 from ..scene import NO_NODE, Arrow, Box, Kind, Row, Scene, edge_key
 from .captions import caption_of
 from .network import Network
-from .targets import LOSSES
 
 FORWARD = (palette.FORWARD, "Forward: values flow along the arrows.")
 BACKWARD = (

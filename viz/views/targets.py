@@ -5,22 +5,12 @@ from collections.abc import Mapping
 
 from micrograd_course import loss_rules as rules
 from micrograd_course.engine import Value
+from micrograd_course.loss_rules import LOSSES
 from micrograd_course.ops import halves
 from micrograd_course.record import Record
 from micrograd_course.text.notation import indexed
 
 from ..scene import NO_NODE, Row, Share
-
-# Each takes its outputs and then as many targets.
-LOSSES = (
-    rules.SQUARED_ERROR,
-    rules.HALF_SQUARED_ERROR,
-    rules.HINGE,
-    rules.BINARY_CROSS_ENTROPY,
-    rules.BINARY_LOG_LOSS,
-    rules.CROSS_ENTROPY,
-    rules.LOG_LOSS,
-)
 
 
 def targets_and_shares(record: Record, index: Mapping[Value, int]) -> tuple[list[Row], list[Share]]:
