@@ -62,11 +62,13 @@ def activations_in(outputs: Sequence[Any]) -> list[Firing]:
             found.append(Firing(z, h, order([h], seen={z})))
     in_neurons = {step for each in found for step in each.steps}
     by_hand = [h for h in steps if h.op in BY_HAND and h not in in_neurons]
-    uses = Counter(chain.from_iterable(step.inputs for step in steps) if by_hand else ())
+    # By id: in traced code, a Counter that hashed a number of the data would be refused.
+    inputs = chain.from_iterable(step.inputs for step in steps) if by_hand else ()
+    uses = Counter(map(id, inputs))
     for h in by_hand:
         (z,) = h.inputs
         # Where z has another use, as in a leaky ReLU, its gradient need not go through h.
-        if uses[z] == 1 and h.role != Role.SOFTMAX:
+        if uses[id(z)] == 1 and h.role != Role.SOFTMAX:
             found.append(Firing(z, h, [h]))
     return found
 

@@ -64,3 +64,12 @@ def test_a_unit_is_listed_however_many_steps_its_activation_has():
 
     model = nn.MLP.from_arrays([([[1], [-1]], [0, 0]), ([1, 1], 0)], long)
     assert [unit.status for unit in unit_report(model, [1, 2]).units] == ["fine", "dead"]
+
+
+def test_a_subclass_may_apply_activations_of_its_own():
+    class Squashed(nn.MLP):
+        def __call__(self, x):
+            return super().__call__(x.tanh()).sigmoid()
+
+    model = Squashed.from_arrays([([[1], [-1]], [0, 0]), ([1, 1], 0)])
+    assert [unit.status for unit in unit_report(model, [1, 2]).units] == ["fine", "dead"]
